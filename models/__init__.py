@@ -1,0 +1,1 @@
+"""The bundled checkpoint, installed as `detector.models`."""
