@@ -1,0 +1,1 @@
+"""Repair and windows: the same code for training and scoring."""
