@@ -1,0 +1,1 @@
+"""The network, its checkpoint folder, and the engine that runs it."""

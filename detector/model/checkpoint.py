@@ -1,0 +1,71 @@
+"""The checkpoint folder: a versioned JSON config beside the weights that training changed."""
+
+import json
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from detector.errors import DetectorError
+from detector.files import describe, sha256, write_whole
+from detector.model.calibration import Calibration
+from detector.model.recipe import Recipe
+
+FORMAT_VERSION = 1
+CONFIG_FILE = "config.json"
+WEIGHTS_FILE = "weights.safetensors"
+# A checkpoint in this subfolder of another scores the texts that are not English.
+OTHER_LANGUAGES = "other-languages"
+
+
+@dataclass(frozen=True)
+class Config:
+    format_version: int
+    recipe: Recipe
+    calibration: Calibration
+    weights_sha256: str
+    training: dict[str, Any]  # for the reader; scoring needs none of it
+
+
+def bundled_folder() -> Path:
+    return Path(str(files("detector.models")))
+
+
+def write_checkpoint(
+    folder: Path, weights: bytes, recipe: Recipe, calibration: Calibration, training: dict[str, Any]
+) -> None:
+    # The config goes last and names the weights by checksum, so half a checkpoint never loads.
+    write_whole(folder / WEIGHTS_FILE, weights)
+    config = Config(FORMAT_VERSION, recipe, calibration, sha256(folder / WEIGHTS_FILE), training)
+    write_whole(folder / CONFIG_FILE, TypeAdapter(Config).dump_json(config, indent=2) + b"\n")
+
+
+def read_config(folder: Path) -> Config:
+    """The config of a checkpoint, once its weights are known to be whole."""
+    path = folder / CONFIG_FILE
+    if not path.is_file():
+        raise DetectorError(f"{folder} is not a checkpoint: it has no {CONFIG_FILE}")
+    try:
+        fields = json.loads(path.read_bytes())
+        if "format_version" not in fields:
+            raise DetectorError(f"{folder} is not a checkpoint that `detector train` wrote")
+        if fields["format_version"] > FORMAT_VERSION:
+            raise DetectorError(
+                f"{path} has format {fields['format_version']}, and this release reads up to {FORMAT_VERSION}; "
+                "upgrade detector"
+            )
+        config = TypeAdapter(Config).validate_python(fields)
+    except ValidationError as error:
+        raise DetectorError(f"{path} is damaged: {describe(error)}") from None
+    except (OSError, ValueError, TypeError) as error:
+        raise DetectorError(f"cannot read {path}: {describe(error)}") from None
+    weights = folder / WEIGHTS_FILE
+    try:
+        whole = sha256(weights) == config.weights_sha256
+    except OSError as error:
+        raise DetectorError(f"cannot read {weights}: {describe(error)}") from None
+    if not whole:
+        raise DetectorError(f"{weights} is damaged or a Git LFS pointer: its checksum is not the one in {CONFIG_FILE}")
+    return config

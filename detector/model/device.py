@@ -1,0 +1,65 @@
+"""Choosing a device that works, and the precision that suits it."""
+
+import logging
+import os
+import warnings
+
+import torch
+from joblib import cpu_count
+
+from detector.errors import DetectorError
+from detector.files import describe
+
+log = logging.getLogger(__name__)
+
+
+def choose_device(name: str) -> torch.device:
+    """`name` is auto, cpu, cuda or cuda:N."""
+    if "OMP_NUM_THREADS" not in os.environ:
+        # Torch counts the host's cores; under a CPU quota, that many threads only wait for each other.
+        torch.set_num_threads(min(torch.get_num_threads(), cpu_count()))
+    if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
+        return torch.device("cpu")
+    try:
+        device = torch.device("cuda" if name == "auto" else name)
+        with warnings.catch_warnings(action="ignore"):
+            # A build without kernels for the card still calls it available; only a real operation tells.
+            ones = torch.ones(8, 8, device=device)
+            (ones @ ones).softmax(0).sum().item()
+    except (RuntimeError, AssertionError) as error:
+        return fall_back_to_cpu(name, error)
+    return device
+
+
+def fall_back_to_cpu(name: str, error: Exception) -> torch.device:
+    """The CPU with a warning, unless the user asked for the device that failed."""
+    if name != "auto":
+        raise DetectorError(f"cannot run on {name}: {describe(error)}. Use --device cpu.") from None
+    log.warning("Warning: the GPU cannot run the model (%s). Using the CPU.", describe(error))
+    return torch.device("cpu")
+
+
+def device_name(device: torch.device) -> str:
+    return f"{device} ({torch.cuda.get_device_name(device)})" if device.type == "cuda" else str(device)
+
+
+def training_precision(device: torch.device) -> torch.dtype:
+    """bfloat16 where the hardware has it; emulated, it is slower than float32."""
+    if device.type == "cuda":
+        native = torch.cuda.get_device_capability(device) >= (8, 0)
+    else:
+        native = torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return torch.bfloat16 if native else torch.float32
+
+
+def scoring_precision(device: torch.device) -> torch.dtype:
+    """A GPU mixes cases in a batch, where bfloat16's rounding would let one move another's answer."""
+    if device.type != "cuda":
+        return training_precision(device)
+    has_tensor_cores = torch.cuda.get_device_capability(device) >= (7, 0)  # A GTX 1080 is 6.1.
+    return torch.float16 if has_tensor_cores else torch.float32
+
+
+def autocast(device: torch.device, precision: torch.dtype) -> torch.autocast:
+    reduced = precision != torch.float32
+    return torch.autocast(device.type, precision if reduced else None, enabled=reduced)
