@@ -1,0 +1,1 @@
+"""The files and measures of the PAN task, and submission to TIRA. No torch."""
