@@ -1,0 +1,1 @@
+"""ConDA training: data, augmentation, losses, the loop and calibration."""

@@ -1,0 +1,106 @@
+"""Fitting a calibration to the raw logits of held-out pairs."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import minimize
+
+from detector.model.calibration import Calibration, Evidence, longness
+from detector.pan.measures import mean_measure
+from detector.scoring.decision import decide_pair, pair_logit, same_class
+from detector.training.data import Example
+
+FALSE_ALARM_RATE = 0.02
+FEWEST_TIES = 0.01
+MOST_TIE_COST = 0.001  # of the five measures' mean
+# A language is known from this many training texts, or from a tenth of a smaller source.
+KNOWN_LANGUAGE_TEXTS = 100
+FEWEST_UNKNOWN_LANGUAGE_PAIRS = 30
+# One held-out language cannot vouch for all the others.
+MOST_UNKNOWN_LANGUAGE_SCALE = 0.8
+LEAST_SCALE = 0.05
+
+Pair = tuple[Evidence, Evidence]  # human, machine
+
+
+def known_languages(train: Sequence[Example]) -> tuple[str, ...]:
+    counts = Counter(example.language for example in train)
+    return tuple(sorted(name for name, count in counts.items() if count >= min(KNOWN_LANGUAGE_TEXTS, len(train) / 10)))
+
+
+def fit_calibration(
+    raw: np.ndarray, lengths: np.ndarray, languages: Sequence[Sequence[str]], known: tuple[str, ...]
+) -> Calibration:
+    """`raw`, `lengths` and `languages` are all [pairs, (human, machine)]."""
+    is_known = np.isin(languages, known).all(1)
+    if is_known.sum() < len(raw) / 2:  # Too few to fit on alone.
+        is_known[:] = True
+    long = np.vectorize(longness, otypes=[float])(lengths)
+    blend = np.stack([1 - long, long], -1)  # [pairs, 2, (short, long)]
+
+    toward_truth = np.array([-1, 1])[:, None]
+    features = np.concatenate([blend * raw[..., None], blend], -1)  # [pairs, 2, 4]
+    weights = _fit((features * toward_truth)[is_known].reshape(-1, 4), scales=2)
+    logits = features @ weights  # [pairs, 2]
+    differences = np.diff(logits)  # [pairs, 1]
+    pair_features = blend.mean(1) * differences  # [pairs, (short, long)]
+    pair_scale = _fit(pair_features[is_known], scales=2)
+
+    calibration = Calibration(
+        scale=(weights[0], weights[1]),
+        bias=(weights[2], weights[3]),
+        human_prior=max(float(np.quantile(logits[is_known, 0], 1 - FALSE_ALARM_RATE)), 0),
+        pair_scale=(pair_scale[0], pair_scale[1]),
+        languages=known,
+    )
+    if (~is_known).sum() >= FEWEST_UNKNOWN_LANGUAGE_PAIRS:
+        [scale] = _fit((pair_features[~is_known] @ pair_scale)[:, None], scales=1)
+        calibration = replace(calibration, unknown_language_scale=min(scale, MOST_UNKNOWN_LANGUAGE_SCALE))
+
+    # A margin of 1 marks the texts that a margin applies to.
+    evidence = replace(calibration, tie_margin=1).evidence
+    pairs = [
+        (evidence(r[0], n[0], language[0]), evidence(r[1], n[1], language[1]))
+        for r, n, language in zip(raw.tolist(), lengths.tolist(), languages, strict=True)
+    ]
+    return replace(calibration, tie_margin=fit_margin(pairs))
+
+
+def fit_margin(pairs: Sequence[Pair]) -> float:
+    """The widest margin that costs almost nothing, but wide enough to tie 1% of the pairs."""
+    answers = np.array([decide_pair(machine, human, "off").probability for human, machine in pairs])
+    gaps = np.array([abs(pair_logit(*pair)) if _can_tie(*pair) else math.inf for pair in pairs])
+    truth = np.repeat([1, 0], len(pairs))
+
+    def mean_with(margin: float) -> float:
+        tied = np.where(gaps < margin, 0.5, answers)
+        return mean_measure(truth, np.concatenate([tied, 1 - tied]))
+
+    margins = np.nextafter(np.sort(gaps[np.isfinite(gaps)]), math.inf)  # The nth ties n pairs.
+    if not len(margins):
+        return 0
+    fewest = min(math.ceil(FEWEST_TIES * len(pairs)), len(margins))
+    floor = mean_with(0) - MOST_TIE_COST
+    return float(max([margins[fewest - 1], *(margin for margin in margins if mean_with(margin) >= floor)]))
+
+
+def _can_tie(text1: Evidence, text2: Evidence) -> bool:
+    return same_class(text1, text2) and min(text1.tie_margin, text2.tie_margin) > 0
+
+
+def _fit(features: np.ndarray, scales: int) -> list[float]:
+    """Logistic regression on [cases, features], signed so that a positive sum is the right answer.
+
+    The first `scales` weights stay positive, so that calibration never turns an order around. A weak pull
+    toward no change keeps them finite where the held-out texts are few or all easy.
+    """
+    start = np.arange(features.shape[1]) < scales
+
+    def loss(weights: np.ndarray) -> float:
+        return float(np.logaddexp(0, -features @ weights).sum() + np.square(weights - start).sum())
+
+    bounds = [(LEAST_SCALE if is_scale else None, None) for is_scale in start]
+    return list(map(float, minimize(loss, start.astype(float), bounds=bounds).x))
