@@ -1,0 +1,3 @@
+from detector.cli import main
+
+main(prog_name="detector")

@@ -1,0 +1,43 @@
+"""What every command shares: how it reports, how it stops, and the device flag."""
+
+import logging
+import os
+import re
+import signal
+import sys
+from typing import Any
+
+import click
+
+from detector.errors import DetectorError
+
+
+class Command(click.Command):
+    def invoke(self, ctx: click.Context) -> Any:
+        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+        # Triton, which torch would use for some CUDA operations, needs a C compiler at run time.
+        os.environ.setdefault("TORCH_DISABLE_NATIVE_JIT", "1")
+        logging.basicConfig(format="%(message)s", force=True)
+        logging.getLogger("detector").setLevel(logging.INFO)
+        # Process 1 of a container ignores SIGTERM without a handler. Raising lets `finally` blocks tidy up.
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        try:
+            return super().invoke(ctx)
+        except DetectorError as error:
+            raise click.ClickException(str(error)) from None
+
+
+def _check_device(ctx: click.Context, param: click.Parameter, value: str) -> str:
+    if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", value):
+        raise click.BadParameter(f"{value!r} is not auto, cpu, cuda or cuda:N")
+    return value
+
+
+device_option = click.option(
+    "--device",
+    default="auto",
+    show_default=True,
+    metavar="[auto|cpu|cuda|cuda:N]",
+    callback=_check_device,
+    help="auto takes a GPU where one works, and otherwise the CPU.",
+)

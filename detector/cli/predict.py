@@ -1,0 +1,73 @@
+"""`detector predict`"""
+
+import logging
+import time
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import get_args
+
+import click
+
+from detector.cli.common import Command, device_option
+from detector.cli.mounts import require_mount
+from detector.errors import DetectorError
+from detector.files import ensure_writable
+from detector.model.recipe import TieRule
+from detector.pan.cases import ANSWERS_FILE, check_dataset, write_answers
+
+log = logging.getLogger(__name__)
+
+
+@click.command(cls=Command)
+@click.argument("input_path", metavar="INPUT", type=click.Path(path_type=Path))
+@click.argument("output_dir", type=click.Path(path_type=Path))
+@click.option("--model", type=click.Path(path_type=Path), help="A checkpoint folder.  [default: the bundled one]")
+@click.option(
+    "--tie-rule",
+    type=click.Choice(get_args(TieRule)),
+    default="margin",
+    show_default=True,
+    help="When a pair gets 0.5. paper: both texts fall in one class. margin: they are close as well. off: never.",
+)
+@device_option
+def predict(input_path: Path, output_dir: Path, model: Path | None, tie_rule: TieRule, device: str) -> None:
+    """Score a PAN file, or the directory that holds it, into OUTPUT_DIR/predictions.jsonl.
+
+    Pairs (id, text1, text2) get is_human, the probability that text2 is the human's.
+    Single texts (id, text) get label, the probability that a machine wrote the text.
+
+    \b
+    Example:
+      detector predict dataset.jsonl out
+    """
+    started = time.monotonic()
+    if not input_path.exists():
+        require_mount(input_path)
+    require_mount(output_dir)
+    dataset = check_dataset(input_path)
+    ensure_writable(output_dir)
+    output = output_dir / ANSWERS_FILE
+    if output.is_dir() or (output.exists() and output.samefile(dataset.path)):
+        raise DetectorError(f"{output} is the input or a directory; choose another output directory")
+
+    from tqdm import tqdm
+
+    from detector.scoring.detector import Detector
+
+    detector = Detector(model, device)
+    log.info("Scoring on %s.", detector.device_name)
+    undecided: Counter[str | None] = Counter()
+
+    def probabilities() -> Iterator[float]:
+        answers = detector.answers(dataset.cases(), tie_rule)
+        for answer in tqdm(answers, total=len(dataset.ids), unit="case", leave=False, disable=None):
+            undecided[answer.undecided] += 1
+            yield answer.probability
+
+    write_answers(output, dataset, probabilities())
+    empty = f", {undecided['empty']} with an empty text" if undecided["empty"] else ""
+    click.echo(
+        f"{len(dataset.ids)} cases, {undecided['tie']} ties{empty}, "
+        f"on {detector.device_name}, in {time.monotonic() - started:.1f} s"
+    )
