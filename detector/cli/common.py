@@ -1,15 +1,17 @@
-"""What every command shares: how it reports, how it stops, and the device flag."""
+"""What every command shares: how it reports, how it stops, and the flags that choose a model."""
 
 import logging
 import os
 import re
 import signal
 import sys
-from typing import Any
+from pathlib import Path
+from typing import Any, get_args
 
 import click
 
 from detector.errors import DetectorError
+from detector.model.recipe import TieRule
 
 
 class Command(click.Command):
@@ -40,4 +42,13 @@ device_option = click.option(
     metavar="[auto|cpu|cuda|cuda:N]",
     callback=_check_device,
     help="auto takes a GPU where one works, and otherwise the CPU.",
+)
+model_option = click.option(
+    "--model", type=click.Path(path_type=Path), help="A checkpoint folder.  [default: the bundled one]"
+)
+tie_rule_option = click.option(
+    "--tie-rule",
+    type=click.Choice(get_args(TieRule)),
+    help="When a pair gets 0.5. paper: both texts fall in one class. margin: they are close as well. off: never.  "
+    "[default: the checkpoint's, which is margin for the bundled one]",
 )

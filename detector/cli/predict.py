@@ -5,16 +5,15 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import get_args
 
 import click
 
-from detector.cli.common import Command, device_option
+from detector.cli.common import Command, device_option, model_option, tie_rule_option
 from detector.cli.mounts import require_mount
 from detector.errors import DetectorError
 from detector.files import ensure_writable
 from detector.model.recipe import TieRule
-from detector.pan.cases import ANSWERS_FILE, check_dataset, write_answers
+from detector.pan.cases import ANSWERS_FILE, PAIRS, check_dataset, write_answers
 
 log = logging.getLogger(__name__)
 
@@ -22,16 +21,10 @@ log = logging.getLogger(__name__)
 @click.command(cls=Command)
 @click.argument("input_path", metavar="INPUT", type=click.Path(path_type=Path))
 @click.argument("output_dir", type=click.Path(path_type=Path))
-@click.option("--model", type=click.Path(path_type=Path), help="A checkpoint folder.  [default: the bundled one]")
-@click.option(
-    "--tie-rule",
-    type=click.Choice(get_args(TieRule)),
-    default="margin",
-    show_default=True,
-    help="When a pair gets 0.5. paper: both texts fall in one class. margin: they are close as well. off: never.",
-)
+@model_option
+@tie_rule_option
 @device_option
-def predict(input_path: Path, output_dir: Path, model: Path | None, tie_rule: TieRule, device: str) -> None:
+def predict(input_path: Path, output_dir: Path, model: Path | None, tie_rule: TieRule | None, device: str) -> None:
     """Score a PAN file, or the directory that holds it, into OUTPUT_DIR/predictions.jsonl.
 
     Pairs (id, text1, text2) get is_human, the probability that text2 is the human's.
@@ -53,16 +46,17 @@ def predict(input_path: Path, output_dir: Path, model: Path | None, tie_rule: Ti
 
     from tqdm import tqdm
 
-    from detector.scoring.detector import Detector
+    from detector import Detector
 
-    detector = Detector(model, device)
+    detector = Detector.load(model, device=device, tie_rule=tie_rule)
     log.info("Scoring on %s.", detector.device_name)
     undecided: Counter[str | None] = Counter()
 
     def probabilities() -> Iterator[float]:
-        answers = detector.answers(dataset.cases(), tie_rule)
+        cases = dataset.cases()
+        answers = detector.compare_many(cases) if dataset.format == PAIRS else detector.score_many(t for [t] in cases)
         for answer in tqdm(answers, total=len(dataset.ids), unit="case", leave=False, disable=None):
-            undecided[answer.undecided] += 1
+            undecided[answer.reason] += 1
             yield answer.probability
 
     write_answers(output, dataset, probabilities())

@@ -1,7 +1,7 @@
 """What turns the network's raw logit into odds that mean what they say."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 SHORT_TOKENS, LONG_TOKENS = 16, 512
 
@@ -18,13 +18,17 @@ def at_length(values: ByLength, tokens: int) -> float:
     return values[0] + (values[1] - values[0]) * longness(tokens)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Evidence:
-    """All that a decision needs to know about one text."""
+    """All that a decision, and an account of it, needs to know about one text."""
 
     machine_logit: float  # above 0 is the machine class
     pair_scale: float
     tie_margin: float
+    language: str = "en"
+    known_language: bool = True
+    # At most this share of held-out human texts of its length scored as high. None where that was not measured.
+    human_share: float | None = None
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,8 @@ class Calibration:
     tie_margin: float = 0
     languages: tuple[str, ...] = ("en",)
     unknown_language_scale: float = 0.5
+    # From a length in tokens upward: for each share of the held-out human texts, the logit that they pass.
+    human_tails: dict[int, dict[float, float]] = field(default_factory=dict)
 
     def evidence(self, raw_logit: float, tokens: int, language: str) -> Evidence:
         logit = at_length(self.scale, tokens) * raw_logit + at_length(self.bias, tokens)
@@ -47,4 +53,11 @@ class Calibration:
             pair_scale=at_length(self.pair_scale, tokens),
             # In an unknown language most pairs look close, and their order is still worth having.
             tie_margin=self.tie_margin if known else 0,
+            language=language,
+            known_language=known,
+            human_share=self._human_share(logit, tokens) if known else None,
         )
+
+    def _human_share(self, logit: float, tokens: int) -> float | None:
+        tail = self.human_tails.get(max((start for start in self.human_tails if start <= tokens), default=0))
+        return min((share for share, passed in tail.items() if logit >= passed), default=1) if tail else None

@@ -21,6 +21,7 @@ class Recipe:
     head: Literal["linear", "mlp"] = setting("linear", "Classifier; mlp is RoBERTa's stock head.")
     lora_rank: int = setting(16, "Rank of the adapters; 0 trains every weight.")
     window_tokens: int = setting(128, "Longest input to the encoder.", low=8)
+    tie_rule: TieRule = setting("margin", "The checkpoint's default tie rule.")
 
     # The batches.
     batch_size: int = setting(32, "Source texts a step.", low=2)

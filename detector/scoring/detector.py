@@ -1,61 +1,81 @@
-"""Texts in, answers out."""
+"""The public class: texts in, answers out."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from os import PathLike
 from pathlib import Path
+from typing import get_args
 
+from detector.errors import DetectorError
 from detector.model.calibration import Evidence
-from detector.model.checkpoint import OTHER_LANGUAGES, bundled_folder
+from detector.model.checkpoint import bundled_folder
 from detector.model.recipe import TieRule
-from detector.scoring.decision import Answer, decide_pair, decide_text
-from detector.scoring.scorer import Scorer
-from detector.text.language import language
-from detector.text.repair import repair
+from detector.scoring.decision import Comparison, Score, decide_pair, decide_text
+from detector.scoring.reader import Reader
 
 # Cases are read this many characters at a time: memory stays flat, and a GPU still gets full batches.
 CPU_CHUNK, GPU_CHUNK = 50_000, 2_000_000
 
 
 class Detector:
-    def __init__(self, checkpoint: Path | None = None, device: str = "auto") -> None:
-        self._checkpoint = checkpoint or bundled_folder()
-        self._main = Scorer(self._checkpoint, device)
-        self.device_name = self._main.engine.device_name
-        self._device = "cpu" if self.device_name == "cpu" else device
+    """Says which of two texts a person wrote, or whether a machine wrote one text.
 
-    def answers(self, cases: Iterable[Sequence[str]], tie_rule: TieRule = "margin") -> Iterator[Answer]:
-        """An answer for each case, in order. A case is a pair of texts or a single text."""
-        for chunk in _chunks(cases, CPU_CHUNK if self._device == "cpu" else GPU_CHUNK):
-            evidence = self.evidence(text for case in chunk for text in case)
-            for case in chunk:
-                if len(case) == 1:
-                    yield decide_text(evidence[case[0]])
-                else:
-                    yield decide_pair(evidence[case[0]], evidence[case[1]], tie_rule)
+    One instance may serve several threads. It reports through the `detector` logger and prints nothing.
+    """
 
-    def evidence(self, texts: Iterable[str]) -> dict[str, Evidence | None]:
-        """The evidence on each text; None for one that is empty."""
-        repaired = {text: repair(text, self._main.windower.rarity) for text in dict.fromkeys(texts)}
-        shares: dict[Scorer, dict[str, str]] = {}
-        for text in repaired.values():
-            code = language(text)
-            shares.setdefault(self._main if code == "en" else self._other_languages, {})[text] = code
-        found = {text: item for scorer, share in shares.items() for text, item in scorer.evidence(share).items()}
-        return {text: found.get(plain) for text, plain in repaired.items()}
+    def __init__(self, reader: Reader, tie_rule: TieRule) -> None:
+        """Use `Detector.load`."""
+        self._reader = reader
+        self.tie_rule = tie_rule
+        self.device_name = reader.main.engine.device_name
 
-    @cached_property
-    def _other_languages(self) -> Scorer:
-        """Loaded with the first text that needs it, as its encoder is large."""
-        folder = self._checkpoint / OTHER_LANGUAGES
-        return Scorer(folder, self._device) if folder.is_dir() else self._main
+    @classmethod
+    def load(
+        cls, folder: str | PathLike[str] | None = None, *, device: str = "auto", tie_rule: TieRule | None = None
+    ) -> "Detector":
+        """The bundled checkpoint, or the one that `detector train` wrote to `folder`.
+
+        `device` is auto, cpu, cuda or cuda:N. `tie_rule` is margin, paper or off, and by default the
+        checkpoint's own. Raises DetectorError, with the cause, where the checkpoint or device cannot be used.
+        """
+        if tie_rule not in (None, *get_args(TieRule)):
+            raise DetectorError(f"the tie rule is one of {', '.join(get_args(TieRule))}, not {tie_rule!r}")
+        reader = Reader(bundled_folder() if folder is None else Path(folder), device)
+        return cls(reader, tie_rule or reader.main.config.recipe.tie_rule)
+
+    def compare(self, text1: str, text2: str) -> Comparison:
+        """Which text is the person's. `probability` is that it is text2."""
+        return next(self.compare_many([(text1, text2)]))
+
+    def score(self, text: str) -> Score:
+        """Whether a machine wrote the text. `probability` is that one did."""
+        return next(self.score_many([text]))
+
+    def compare_many(self, pairs: Iterable[Sequence[str]]) -> Iterator[Comparison]:
+        """`compare` for each pair, in order. The input is read a little at a time."""
+        return (decide_pair(first, second, self.tie_rule) for first, second in self._evidence(pairs, width=2))
+
+    def score_many(self, texts: Iterable[str]) -> Iterator[Score]:
+        """`score` for each text, in order. The input is read a little at a time."""
+        if isinstance(texts, str):
+            raise TypeError("score_many takes several texts; for one, use score")
+        return (decide_text(only) for [only] in self._evidence(([text] for text in texts), width=1))
+
+    def _evidence(self, cases: Iterable[Sequence[str]], width: int) -> Iterator[list[Evidence | None]]:
+        for texts in _chunks(cases, width, CPU_CHUNK if self.device_name == "cpu" else GPU_CHUNK):
+            evidence = self._reader.evidence(texts)
+            yield from (evidence[i : i + width] for i in range(0, len(texts), width))
 
 
-def _chunks(cases: Iterable[Sequence[str]], characters: int) -> Iterator[list[Sequence[str]]]:
-    chunk, size = [], 0
-    for case in cases:
-        chunk.append(case)
+def _chunks(cases: Iterable[Sequence[str]], width: int, characters: int) -> Iterator[list[str]]:
+    """The texts of whole cases, end to end."""
+    texts: list[str] = []
+    size = 0
+    for number, case in enumerate(cases):
+        if isinstance(case, str) or len(case) != width or not all(isinstance(text, str) for text in case):
+            raise TypeError(f"case {number} is not {'a pair of strings' if width == 2 else 'a string'}: {case!r:.80}")
+        texts += case
         size += 1 + sum(map(len, case))
         if size >= characters:
-            yield chunk
-            chunk, size = [], 0
-    yield chunk
+            yield texts
+            texts, size = [], 0
+    yield texts

@@ -11,14 +11,14 @@ from detector.text.windows import Windower
 
 class Scorer:
     def __init__(self, checkpoint: Path, device: str) -> None:
-        config = read_config(checkpoint)
-        encoder = encoder_folder(config.recipe.encoder, config.recipe.revision)
+        self.config = read_config(checkpoint)
+        recipe = self.config.recipe
+        encoder = encoder_folder(recipe.encoder, recipe.revision)
         # Torch takes seconds to import, and the errors above should not wait for it.
         from detector.model.engine import Engine
 
-        self.calibration = config.calibration
-        self.windower = Windower(encoder, config.recipe.window_tokens)
-        self.engine = Engine.load(checkpoint, config.recipe, encoder, device)
+        self.windower = Windower(encoder, recipe.window_tokens)
+        self.engine = Engine.load(checkpoint, recipe, encoder, device)
 
     def evidence(self, languages: Mapping[str, str]) -> dict[str, Evidence]:
         """`languages` maps each text to its language. A text with no tokens gives no evidence."""
@@ -26,6 +26,6 @@ class Scorer:
         tokens = {text: ids for text, ids in zip(texts, self.windower.tokens(texts), strict=True) if ids}
         logits = self.engine.machine_logits([self.windower.split(ids) for ids in tokens.values()])
         return {
-            text: self.calibration.evidence(logit, len(ids), languages[text])
+            text: self.config.calibration.evidence(logit, len(ids), languages[text])
             for (text, ids), logit in zip(tokens.items(), logits, strict=True)
         }

@@ -47,7 +47,7 @@ def add_typos(text: str, rate: float, rng: Random) -> str:
         if len(word) < 3 or rng.random() >= rate:
             return word
         i = rng.randrange(len(word) - 1)
-        a, b = word[i : i + 2]
+        a, b = word[i], word[i + 1]
         return word[:i] + rng.choice([a, a + b + b, b + a, a + rng.choice(NEIGHBOURS.get(b, b))]) + word[i + 2 :]
 
     return WORD.sub(slip, text)

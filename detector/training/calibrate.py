@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from scipy.optimize import minimize
@@ -22,6 +23,9 @@ FEWEST_UNKNOWN_LANGUAGE_PAIRS = 30
 # One held-out language cannot vouch for all the others.
 MOST_UNKNOWN_LANGUAGE_SCALE = 0.8
 LEAST_SCALE = 0.05
+TAIL_LENGTHS = (0, 60, 150, math.inf)  # tokens
+TAIL_SHARES = (0.5, 0.25, 0.1, 0.05, 0.02, 0.01)
+FEWEST_IN_TAIL = 3
 
 Pair = tuple[Evidence, Evidence]  # human, machine
 
@@ -35,7 +39,7 @@ def fit_calibration(
     raw: np.ndarray, lengths: np.ndarray, languages: Sequence[Sequence[str]], known: tuple[str, ...]
 ) -> Calibration:
     """`raw`, `lengths` and `languages` are all [pairs, (human, machine)]."""
-    is_known = np.isin(languages, known).all(1)
+    is_known = np.array([set(pair) <= set(known) for pair in languages])
     if is_known.sum() < len(raw) / 2:  # Too few to fit on alone.
         is_known[:] = True
     long = np.vectorize(longness, otypes=[float])(lengths)
@@ -55,6 +59,7 @@ def fit_calibration(
         human_prior=max(float(np.quantile(logits[is_known, 0], 1 - FALSE_ALARM_RATE)), 0),
         pair_scale=(pair_scale[0], pair_scale[1]),
         languages=known,
+        human_tails=_human_tails(logits[is_known, 0], lengths[is_known, 0]),
     )
     if (~is_known).sum() >= FEWEST_UNKNOWN_LANGUAGE_PAIRS:
         [scale] = _fit((pair_features[~is_known] @ pair_scale)[:, None], scales=1)
@@ -85,6 +90,15 @@ def fit_margin(pairs: Sequence[Pair]) -> float:
     fewest = min(math.ceil(FEWEST_TIES * len(pairs)), len(margins))
     floor = mean_with(0) - MOST_TIE_COST
     return float(max([margins[fewest - 1], *(margin for margin in margins if mean_with(margin) >= floor)]))
+
+
+def _human_tails(logits: np.ndarray, lengths: np.ndarray) -> dict[int, dict[float, float]]:
+    tails = {}
+    for start, end in pairwise(TAIL_LENGTHS):
+        band = logits[(start <= lengths) & (lengths < end)]
+        shares = [share for share in TAIL_SHARES if share * len(band) >= FEWEST_IN_TAIL]
+        tails[int(start)] = {share: round(float(np.quantile(band, 1 - share)), 3) for share in shares}
+    return tails
 
 
 def _can_tie(text1: Evidence, text2: Evidence) -> bool:

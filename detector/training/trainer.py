@@ -25,12 +25,8 @@ class Trainer:
         self._parameters = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
         head = [weight for name, weight in self._parameters.items() if name.startswith("classifier.")]
         body = [weight for name, weight in self._parameters.items() if not name.startswith("classifier.")]
-        self._optimizer = torch.optim.Adam(
-            [
-                {"params": body, "share": 1},
-                {"params": head, "share": LINEAR_HEAD_RATE if recipe.head == "linear" else 1},
-            ]
-        )
+        self._optimizer = torch.optim.Adam([{"params": body, "share": 1}])
+        self._optimizer.add_param_group({"params": head, "share": LINEAR_HEAD_RATE if recipe.head == "linear" else 1})
         self.average = copy(network.trained_weights())
         self.best = copy(self.average)
 
