@@ -1,16 +1,19 @@
-"""What every command shares: how it reports, how it stops, and the flags that choose a model."""
+"""What every command shares: how it reports, how it stops, and the flags that several have."""
 
 import logging
 import os
 import re
 import signal
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, get_args
 
 import click
 
+from detector.cli.mounts import require_mount
 from detector.errors import DetectorError
+from detector.files import ensure_writable
 from detector.model.recipe import TieRule
 
 
@@ -35,6 +38,30 @@ def _check_device(ctx: click.Context, param: click.Parameter, value: str) -> str
     return value
 
 
+def check_page(page: Path | None, inputs: Iterable[Path]) -> None:
+    """Refuse, before any slow work, a page that cannot be written or would replace an input."""
+    if page:
+        require_mount(page)
+        if page.exists() and any(path.exists() and page.samefile(path) for path in inputs):
+            raise DetectorError(f"{page} is an input; choose another name for the page")
+        ensure_writable(page.parent)
+
+
+def _check_page_name(ctx: click.Context, param: click.Parameter, page: Path | None) -> Path | None:
+    # In `explain --html a.txt b.txt`, a.txt was meant as a text, and must not be replaced by the page.
+    if page and page.suffix.lower() not in (".html", ".htm"):
+        raise click.BadParameter(f"{page} does not end in .html")
+    return page
+
+
+page_option = click.option(
+    "--html",
+    "page",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="PAGE",
+    callback=_check_page_name,
+    help="Also write one self-contained page.",
+)
 device_option = click.option(
     "--device",
     default="auto",

@@ -4,40 +4,53 @@ from pathlib import Path
 
 import click
 
-from detector.cli.common import Command
+from detector.cli.common import Command, check_page, page_option
 from detector.cli.mounts import require_mount
-from detector.files import ensure_writable, excerpt
-from detector.pan.cases import PAIRS
+from detector.files import ensure_writable
+
+PATH = click.Path(path_type=Path)
 
 
 @click.command(cls=Command)
-@click.argument("answers", type=click.Path(path_type=Path))
-@click.argument("truth", type=click.Path(path_type=Path))
-@click.argument("output_dir", type=click.Path(path_type=Path), required=False)
-def evaluate(answers: Path, truth: Path, output_dir: Path | None) -> None:
-    """Print PAN's measures for ANSWERS, per source and overall.
+@click.argument("answers", type=PATH)
+@click.argument("truth_path", metavar="TRUTH", type=PATH)
+@click.argument("output_dir", type=PATH, required=False)
+@click.option("--against", type=PATH, metavar="OTHER_ANSWERS", help="Test the difference from another system.")
+@click.option(
+    "--format", "format_", type=click.Choice(["text", "markdown", "latex", "json"]), default="text", show_default=True
+)
+@page_option
+def evaluate(
+    answers: Path, truth_path: Path, output_dir: Path | None, against: Path | None, format_: str, page: Path | None
+) -> None:
+    """Print PAN's measures for ANSWERS, per source and overall, with 95% bootstrap intervals.
 
     With OUTPUT_DIR, also write PAN's evaluation.json and evaluation.prototext there.
 
     \b
     Example:
-      detector evaluate out/predictions.jsonl truth.jsonl out
+      detector evaluate out/predictions.jsonl truth.jsonl --html report.html
     """
-    from detector.pan import evaluation
+    from detector.pan.bootstrap import SAMPLES, summarise
+    from detector.pan.evaluation import write_evaluation
+    from detector.pan.truth import read_answers, read_truth
+    from detector.report.tables import format_summary, table
+    from detector.report.wording import harmless
 
-    result = evaluation.evaluate(answers, truth)
+    truth = read_truth(truth_path)
+    paths = {"answers": answers} | ({"other": against} if against else {})
+    systems = {name: read_answers(path, truth) for name, path in paths.items()}
+    check_page(page, [truth_path, *paths.values()])
     if output_dir:
         require_mount(output_dir)
         ensure_writable(output_dir)
-        evaluation.write_evaluation(result, output_dir)
+        write_evaluation(truth, systems["answers"], output_dir)
+    summary = summarise(truth, *systems.values())
+    if page:
+        from detector.report.pages import write_page
+        from detector.report.plots import plots
 
-    # A source's name comes from the user's file, so control codes in it are shown, not obeyed.
-    rows = [(name if name.isprintable() else excerpt(name), row) for name, row in result.by("source").items()]
-    rows.append(("overall", result.overall()))
-    width = max(len(name) for name, _ in rows)
-    click.echo("source".ljust(width) + "".join(f"{measure:>9}" for measure in rows[-1][1]))
-    for name, row in rows:
-        cells = ("-" if value is None else f"{value:.3f}" for value in row.values())
-        click.echo(name.ljust(width) + "".join(f"{cell:>9}" for cell in cells))
-    if result.truth.format == PAIRS:
-        click.echo(f"rank {result.rank():.3f}")
+        names = [harmless(str(path)) for path in paths.values()]
+        drawn = plots(truth, systems)
+        write_page(page, "evaluation.html", names=names, table=table(summary), plots=drawn, samples=SAMPLES)
+    click.echo(format_summary(summary, format_))

@@ -1,5 +1,6 @@
 """`detector train`"""
 
+import math
 from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
@@ -9,9 +10,9 @@ import click
 
 from detector.cli.common import Command, device_option
 from detector.cli.mounts import require_mount
-from detector.model.recipe import Recipe
+from detector.model.recipe import RECIPES, Recipe, continued, flag, overridden
 
-DATA = click.Path(exists=True, dir_okay=False, path_type=Path)
+DATA = click.Path(exists=True, path_type=Path)
 
 
 def recipe_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -23,20 +24,23 @@ def recipe_options(command: Callable[..., None]) -> Callable[..., None]:
             kind = ranges[kind](*setting.metadata["range"])
         elif get_args(kind):
             kind = click.Choice(get_args(kind))
-        flag = "--" + setting.name.replace("_", "-")
-        help_text = f"{setting.metadata['help']}  [default: {setting.default}]"
-        command = click.option(flag, type=kind, help=help_text)(command)
+        paper = getattr(RECIPES["paper"], setting.name)
+        values = f"default: {setting.default}" + f"; paper: {paper}" * (paper != setting.default)
+        command = click.option(flag(setting.name), type=kind, help=f"{setting.metadata['help']}  [{values}]")(command)
     return command
 
 
 @click.command(cls=Command)
-@click.option("--source", type=DATA, required=True, help="Labelled texts: JSONL with text and label (1 is machine).")
-@click.option("--target", type=DATA, required=True, help="Unlabelled texts of the domain to adapt to.")
+@click.option("--source", type=DATA, required=True, help="Labelled texts.")
+@click.option("--target", type=DATA, required=True, help="Texts of the domain to adapt to. Labels are not read.")
 @click.option("--val", type=DATA, help="Labelled texts that pick the best state.  [default: part of the source]")
 @click.option("--out", type=click.Path(path_type=Path), required=True, help="Folder for the checkpoint.")
+@click.option("--recipe", "name", type=click.Choice(list(RECIPES)), help="The settings to start from.")
+@click.option("--from", "start", metavar="DIR|bundled", help="Go on from a checkpoint's weights and settings.")
 @click.option("--max-steps", type=click.IntRange(0), help="Stop at this step, counting those before a resume.")
 @click.option("--max-minutes", type=click.FloatRange(0), help="Stop stepping after this long.")
 @click.option("--resume", is_flag=True, help="Go on from the state saved in --out.")
+@click.option("--overwrite", is_flag=True, help="Replace the run or checkpoint in --out.")
 @device_option
 @recipe_options
 def train(
@@ -44,23 +48,34 @@ def train(
     target: Path,
     val: Path | None,
     out: Path,
+    name: str | None,
+    start: str | None,
     max_steps: int | None,
     max_minutes: float | None,
     resume: bool,
+    overwrite: bool,
     device: str,
     **settings: Any,
 ) -> None:
     """Train and calibrate a checkpoint.
 
+    Data is JSONL with text and label (1 is machine), TuringBench's CSV, or PAN 2024's folder.
+
     \b
     Example:
-      detector train --source labelled.jsonl --target mine.jsonl --out model --max-minutes 60
+      detector train --from bundled --source labelled.jsonl --target mine.jsonl --out model --max-minutes 10
     """
+    from detector.model.checkpoint import bundled_folder, read_config
+
+    if name and start:
+        raise click.UsageError("--from takes its settings from that checkpoint, so it does not go with --recipe")
     require_mount(out)
+    given = {key: value for key, value in settings.items() if value is not None}
+    parent = bundled_folder() if start == "bundled" else Path(start) if start else None
+    recipe = continued(read_config(parent).recipe, given) if parent else overridden(RECIPES[name or "default"], given)
+
     from detector.training import run
     from detector.training.loop import Limits
 
-    given = {name: value for name, value in settings.items() if value is not None}
-    if "encoder" in given:
-        given.setdefault("revision", "main")  # The default revision belongs to the default encoder.
-    run.train(run.DataFiles(source, target, val), Recipe(**given), out, Limits(max_steps, max_minutes), resume, device)
+    limits = Limits(*(math.inf if limit is None else limit for limit in (max_steps, max_minutes)))
+    run.train(run.Job(source, target, val, parent, out, limits, resume, overwrite, device), recipe)

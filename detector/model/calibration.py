@@ -25,17 +25,23 @@ class Evidence:
     machine_logit: float  # above 0 is the machine class
     pair_scale: float
     tie_margin: float
+    human_prior: float = 0  # already subtracted
     language: str = "en"
     known_language: bool = True
     # At most this share of held-out human texts of its length scored as high. None where that was not measured.
     human_share: float | None = None
+
+    @property
+    def even_logit(self) -> float:
+        """The log odds of a machine where both authors were equally likely beforehand."""
+        return self.machine_logit + self.human_prior
 
 
 @dataclass(frozen=True)
 class Calibration:
     scale: ByLength = (1, 1)
     bias: ByLength = (0, 0)
-    # Subtracted from every logit, so that few people's texts are called machine. It cancels in a pair.
+    # Subtracted from every logit, so that few people's texts are called machine. A pair does without it.
     human_prior: float = 0
     # A pair's texts share a domain, whose effect cancels, so their difference is surer than either alone.
     pair_scale: ByLength = (1, 1)
@@ -53,6 +59,7 @@ class Calibration:
             pair_scale=at_length(self.pair_scale, tokens),
             # In an unknown language most pairs look close, and their order is still worth having.
             tie_margin=self.tie_margin if known else 0,
+            human_prior=self.human_prior,
             language=language,
             known_language=known,
             human_share=self._human_share(logit, tokens) if known else None,

@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from detector.errors import DetectorError
-from detector.files import describe, sha256, write_whole
+from detector.errors import DetectorError, describe
+from detector.files import ensure_writable, sha256, write_whole
 from detector.model.calibration import Calibration
 from detector.model.recipe import Recipe
 
@@ -40,6 +40,12 @@ def write_checkpoint(
     write_whole(folder / WEIGHTS_FILE, weights)
     config = Config(FORMAT_VERSION, recipe, calibration, sha256(folder / WEIGHTS_FILE), training)
     write_whole(folder / CONFIG_FILE, TypeAdapter(Config).dump_json(config, indent=2) + b"\n")
+
+
+def copy_checkpoint(source: Path, folder: Path) -> None:
+    ensure_writable(folder)
+    for name in (WEIGHTS_FILE, CONFIG_FILE):
+        write_whole(folder / name, (source / name).read_bytes())
 
 
 def read_config(folder: Path) -> Config:

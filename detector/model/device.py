@@ -7,8 +7,7 @@ import warnings
 import torch
 from joblib import cpu_count
 
-from detector.errors import DetectorError
-from detector.files import describe
+from detector.errors import DetectorError, describe
 
 log = logging.getLogger(__name__)
 

@@ -4,8 +4,7 @@ import logging
 from dataclasses import replace
 from pathlib import Path
 
-from detector.errors import DetectorError
-from detector.files import describe
+from detector.errors import DetectorError, describe
 from detector.model.recipe import Recipe
 
 FILES = ["config.json", "tokenizer.json", "model.safetensors"]

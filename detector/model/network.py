@@ -1,5 +1,6 @@
 """The network of the paper's figure 1: one encoder, a classifier and a projection MLP."""
 
+import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -11,8 +12,7 @@ from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel
 from transformers.utils import logging as transformers_logging
 
-from detector.errors import DetectorError
-from detector.files import describe
+from detector.errors import DetectorError, describe
 from detector.model.recipe import Recipe
 
 PROJECTION_SIZE = 300
@@ -30,7 +30,8 @@ class Network(nn.Module):
         # The probe sets these, so that the heads see standardised features.
         self.register_buffer("center", torch.zeros(width))
         self.register_buffer("spread", torch.ones(width))
-        hidden = [nn.Dropout(0.1), nn.Linear(width, width), nn.Tanh(), nn.Dropout(0.1)]
+        dropout = nn.Dropout(0.1 if recipe.dropout else 0)
+        hidden = [dropout, nn.Linear(width, width), nn.Tanh(), dropout]
         self.classifier = nn.Sequential(*(hidden if recipe.head == "mlp" else []), nn.Linear(width, 1))
         self.projection = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, PROJECTION_SIZE))
         self.to(device)
@@ -91,10 +92,19 @@ def _load_encoder(recipe: Recipe, folder: Path, attention: str) -> tuple[nn.Modu
         config.num_hidden_layers = min(recipe.layers or config.num_hidden_layers, config.num_hidden_layers)
         if getattr(config, "layer_types", None):
             config.layer_types = config.layer_types[: config.num_hidden_layers]
+        if not recipe.dropout:
+            config.update({name: 0.0 for name, rate in config.to_dict().items() if "dropout" in name and rate})
         encoder = AutoModel.from_pretrained(folder, config=config, attn_implementation=attention, dtype=torch.float32)
     except (OSError, ValueError, SafetensorError) as error:
         raise DetectorError(f"cannot load the encoder in {folder}: {describe(error)}") from None
+    # RoBERTa counts positions from after its padding token.
+    longest = getattr(config, "max_position_embeddings", math.inf)
+    longest -= getattr(getattr(encoder, "embeddings", None), "padding_idx", -1) + 1
+    if recipe.window_tokens > longest:
+        raise DetectorError(f"the encoder {recipe.encoder} reads at most {longest} tokens; lower --window-tokens")
     encoder.pooler = None
+    if recipe.gradient_checkpointing:
+        encoder.gradient_checkpointing_enable({"use_reentrant": False})
     if recipe.lora_rank:
         adapters = LoraConfig(r=recipe.lora_rank, lora_alpha=2 * recipe.lora_rank, target_modules="all-linear")
         inject_adapter_in_model(adapters, encoder)

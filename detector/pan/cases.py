@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from detector.errors import DetectorError
-from detector.files import Row, excerpt, read_jsonl, replacing
+from detector.errors import DetectorError, excerpt
+from detector.files import replacing
+from detector.records import Row, read_jsonl
 
 INPUT_FILE = "dataset.jsonl"
 ANSWERS_FILE = "predictions.jsonl"

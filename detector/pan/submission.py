@@ -10,8 +10,7 @@ from typing import Literal
 import yaml
 from pydantic import TypeAdapter, ValidationError
 
-from detector.errors import DetectorError
-from detector.files import describe
+from detector.errors import DetectorError, describe
 
 MANIFEST = "tira.yml"
 

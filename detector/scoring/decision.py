@@ -36,7 +36,7 @@ def decide_text(text: Evidence | None) -> Score:
         return Score(0.5, None, "empty")
     if text.machine_logit == 0:
         return Score(0.5, None, "tie")
-    return Score(_probability(text.machine_logit), "machine" if text.machine_logit > 0 else "human")
+    return Score(probability(text.machine_logit), "machine" if text.machine_logit > 0 else "human")
 
 
 def decide_pair(text1: Evidence | None, text2: Evidence | None, tie_rule: TieRule) -> Comparison:
@@ -47,19 +47,19 @@ def decide_pair(text1: Evidence | None, text2: Evidence | None, tie_rule: TieRul
     tied = same_class(text1, text2) and (tie_rule == "paper" or (tie_rule == "margin" and close))
     if tied or text2_is_human == 0:  # For the same text twice, no other answer survives a swap.
         return Comparison(0.5, None, "tie")
-    return Comparison(_probability(text2_is_human), "text2" if text2_is_human > 0 else "text1")
+    return Comparison(probability(text2_is_human), "text2" if text2_is_human > 0 else "text1")
 
 
 def pair_logit(text1: Evidence, text2: Evidence) -> float:
     """The log odds that text2 is the human's."""
-    return (text1.pair_scale + text2.pair_scale) / 2 * (text1.machine_logit - text2.machine_logit)
+    return (text1.pair_scale + text2.pair_scale) / 2 * (text1.even_logit - text2.even_logit)
 
 
 def same_class(text1: Evidence, text2: Evidence) -> bool:
     return (text1.machine_logit > 0) == (text2.machine_logit > 0)
 
 
-def _probability(logit: float) -> float:
+def probability(logit: float) -> float:
     """A sigmoid, squeezed rather than clipped so that close cases keep their order."""
     distance = LEAST_DISTANCE + (0.5 - LEAST_DISTANCE) * math.tanh(abs(logit) / 2)
     return 0.5 + math.copysign(distance, logit)

@@ -10,6 +10,7 @@ from detector.model.calibration import Evidence
 from detector.model.checkpoint import bundled_folder
 from detector.model.recipe import TieRule
 from detector.scoring.decision import Comparison, Score, decide_pair, decide_text
+from detector.scoring.explanation import Explanation, explain
 from detector.scoring.reader import Reader
 
 # Cases are read this many characters at a time: memory stays flat, and a GPU still gets full batches.
@@ -27,6 +28,7 @@ class Detector:
         self._reader = reader
         self.tie_rule = tie_rule
         self.device_name = reader.main.engine.device_name
+        self.checkpoint_id = reader.main.config.weights_sha256[:12]
 
     @classmethod
     def load(
@@ -49,6 +51,10 @@ class Detector:
     def score(self, text: str) -> Score:
         """Whether a machine wrote the text. `probability` is that one did."""
         return next(self.score_many([text]))
+
+    def explain(self, text: str) -> Explanation:
+        """`score`, with each passage's probability, what was repaired, and reasons for caution."""
+        return explain(self._reader, text)
 
     def compare_many(self, pairs: Iterable[Sequence[str]]) -> Iterator[Comparison]:
         """`compare` for each pair, in order. The input is read a little at a time."""

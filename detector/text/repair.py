@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 
 import regex
 from ftfy import fix_encoding
@@ -29,23 +30,36 @@ TABLE_ROW = re.compile(r"^\|.*\|$", re.MULTILINE)
 WRAPPED_AT_HYPHEN = re.compile(r"(?<=\w-)\n(?=\w)")
 
 
-def repair(text: str, rarity: Rarity) -> str:
-    """Training and scoring both read texts through this. It takes any string and is idempotent."""
+def repair(text: str, rarity: Rarity, tally: Counter[str] | None = None) -> str:
+    """Training and scoring both read texts through this. It takes any string and is idempotent.
+
+    `tally` counts, by kind, the repairs that a reader would want to know of.
+    """
     for _ in range(MOST_PASSES):
-        before, text = text, _repair_once(text, rarity)
+        before, text = text, _repair_once(text, rarity, Counter() if tally is None else tally)
         if text == before:
             break
     return text
 
 
-def _repair_once(text: str, rarity: Rarity) -> str:
+def _repair_once(text: str, rarity: Rarity, tally: Counter[str]) -> str:
     if not (text.isascii() and text.isprintable()):
-        text = INVISIBLE.sub("", fix_encoding(text)).replace("\r\n", "\n").replace("\r", "\n")
+        decoded = fix_encoding(text)
+        tally["wrongly decoded character"] += _new_characters(text, decoded)
+        text, count = INVISIBLE.subn("", decoded.replace("\r\n", "\n").replace("\r", "\n"))
+        tally["invisible character"] += count
     # Look-alikes come first: NFKC would read some of them by meaning, not by shape.
-    text = undo_lookalikes(text, rarity)
+    disguised, text = text, undo_lookalikes(text, rarity)
+    if text != disguised:
+        tally["look-alike character"] += sum(map(_new_characters, disguised.split(), text.split()))
     for pattern, replacement in MARKDOWN:
-        text = pattern.sub(replacement, text)
+        text, count = pattern.subn(replacement, text)
+        tally["Markdown mark"] += count
     text = TABLE_ROW.sub(lambda row: row[0].replace("|", " "), text)
     text = unicodedata.normalize("NFKC", text.translate(PUNCTUATION)).replace("''", '"')
     text = WRAPPED_AT_HYPHEN.sub("", re.sub("--+", "-", text))
     return " ".join(text.split())
+
+
+def _new_characters(before: str, after: str) -> int:
+    return 0 if before == after else (Counter(after) - Counter(before)).total()

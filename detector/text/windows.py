@@ -7,8 +7,7 @@ from pathlib import Path
 
 from tokenizers import Tokenizer
 
-from detector.errors import DetectorError
-from detector.files import describe
+from detector.errors import DetectorError, describe
 
 Window = list[int]
 

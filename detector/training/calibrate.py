@@ -1,5 +1,6 @@
 """Fitting a calibration to the raw logits of held-out pairs."""
 
+import logging
 import math
 from collections import Counter
 from collections.abc import Sequence
@@ -10,10 +11,18 @@ import numpy as np
 from scipy.optimize import minimize
 
 from detector.model.calibration import Calibration, Evidence, longness
+from detector.model.engine import Engine
+from detector.model.recipe import Recipe
 from detector.pan.measures import mean_measure
 from detector.scoring.decision import decide_pair, pair_logit, same_class
-from detector.training.data import Example
+from detector.text.windows import Windower
+from detector.training.formats import Example
+from detector.training.splits import Splits
+from detector.training.validation import HeldOutPairs
 
+CALIBRATION_WORDS = 400
+# Of each class. A parent's calibration is a good one, so it takes more to replace it than to make a first.
+FEWEST_TEXTS, FEWEST_TO_REPLACE = 10, 50
 FALSE_ALARM_RATE = 0.02
 FEWEST_TIES = 0.01
 MOST_TIE_COST = 0.001  # of the five measures' mean
@@ -30,7 +39,24 @@ FEWEST_IN_TAIL = 3
 Pair = tuple[Evidence, Evidence]  # human, machine
 
 
-def known_languages(train: Sequence[Example]) -> tuple[str, ...]:
+log = logging.getLogger(__name__)
+
+
+def calibrate(
+    engine: Engine, splits: Splits, windower: Windower, recipe: Recipe, parent: Calibration | None
+) -> Calibration:
+    known = tuple(sorted({*_known_languages(splits.train), *(parent.languages if parent else ())}))
+    machines = sum(example.is_machine for example in splits.calibration)
+    if min(machines, len(splits.calibration) - machines) < (FEWEST_TO_REPLACE if parent else FEWEST_TEXTS):
+        kept = "the parent checkpoint's calibration is kept" if parent else "probabilities are the network's own"
+        log.warning("Warning: too few held-out texts to calibrate on, so %s.", kept)
+        return replace(parent or Calibration(), languages=known)
+    log.info("Calibrating on %d held-out texts.", len(splits.calibration))
+    pairs = HeldOutPairs(splits.calibration, 2 * recipe.validation_pairs, CALIBRATION_WORDS, windower)
+    return fit_calibration(pairs.raw_logits(engine), pairs.lengths, pairs.languages, known)
+
+
+def _known_languages(train: Sequence[Example]) -> tuple[str, ...]:
     counts = Counter(example.language for example in train)
     return tuple(sorted(name for name, count in counts.items() if count >= min(KNOWN_LANGUAGE_TEXTS, len(train) / 10)))
 

@@ -1,11 +1,12 @@
 """Stepping, validating and saving until a limit or a signal ends the run."""
 
 import logging
+import math
 import signal
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
@@ -13,6 +14,7 @@ from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
 from detector.model.engine import Engine
+from detector.training.history import write_log, write_plot
 from detector.training.sampling import Batches
 from detector.training.state import Progress, Weights, save_state
 from detector.training.trainer import Trainer, copy
@@ -26,8 +28,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Limits:
-    steps: int | None  # in all, counting those before a resume
-    minutes: float | None  # of this call
+    steps: float = math.inf  # in all, counting those before a resume
+    minutes: float = math.inf  # of this call
 
 
 @dataclass(frozen=True)
@@ -37,58 +39,86 @@ class Best:
     auc: float
 
 
-def run_steps(
-    trainer: Trainer, batches: Batches, validation: HeldOutPairs, progress: Progress, limits: Limits, out: Path
-) -> Best:
-    def validate() -> float:
-        with trainer.averaged() as network:
-            auc = validation.auc(Engine(network, trainer.device))
-        log.info("step %d: validation AUC %.4f", progress.step, auc)
-        return auc
+@dataclass
+class Loop:
+    trainer: Trainer
+    batches: Batches
+    validation: HeldOutPairs
+    progress: Progress
+    out: Path
 
-    def validate_when_due() -> None:
-        if progress.step % trainer.recipe.validate_every == 0 and progress.step not in progress.validations:
-            auc = validate()
-            with _signals_held():
-                if auc > max(progress.validations.values(), default=-1):
-                    trainer.best = copy(trainer.average)
-                progress.validations[progress.step] = auc
-
-    def within_limits() -> bool:
-        return (limits.steps is None or progress.step < limits.steps) and (
-            limits.minutes is None or time.monotonic() - started < 60 * limits.minutes
-        )
-
-    started = saved = time.monotonic()
-    recent: list[dict[str, float]] = []
-    with tqdm(initial=progress.step, total=limits.steps, unit="step", disable=None) as bar, logging_redirect_tqdm():
+    def run(self, limits: Limits) -> Best:
+        progress, processes = self.progress, self.trainer.processes
         try:
-            validate_when_due()
-            while within_limits():
+            self._validate_when_due()
+            self._step_until(limits)
+        finally:
+            self._save()
+
+        # The last state competes too, but leaves no trace in the saved state: a resumed run is as if never stopped.
+        last = progress.validations[progress.step] if progress.step in progress.validations else self._validate()
+        shown = replace(progress, validations=progress.validations | {progress.step: last})
+        if processes.is_main:
+            write_log(self.out, shown)
+            write_plot(self.out, shown)
+        auc, step = max((auc, step) for step, auc in shown.validations.items())
+        return Best(self.trainer.average if step == progress.step else self.trainer.best, step, auc)
+
+    def _step_until(self, limits: Limits) -> None:
+        progress, processes = self.progress, self.trainer.processes
+        saved = time.monotonic()
+        deadline = saved + 60 * limits.minutes
+        total = None if limits.steps == math.inf else limits.steps
+        recent: list[dict[str, float]] = []
+        hidden = None if processes.is_main else True
+        with tqdm(initial=progress.step, total=total, unit="step", disable=hidden) as bar, logging_redirect_tqdm():
+            while processes.from_main(progress.step < limits.steps and time.monotonic() < deadline):
                 with _signals_held():
                     before = time.monotonic()
-                    recent.append(trainer.step(progress.step + 1, batches.at(progress.step + 1)))
+                    recent.append(self.trainer.step(progress.step + 1, self.batches.at(progress.step + 1)))
                     progress.step += 1
                     progress.seconds += time.monotonic() - before
                 bar.set_postfix(recent[-1], refresh=False)
                 bar.update()
-                if progress.step % REPORT_STEPS == 0 or not within_limits():
-                    means = (f"{name} {fmean(terms[name] for terms in recent):.3f}" for name in recent[0])
-                    log.info("step %d: %s", progress.step, ", ".join(means))
+                if progress.step % REPORT_STEPS == 0 or progress.step == limits.steps:
+                    self._report(recent, limits.steps - progress.step, deadline - time.monotonic())
                     recent = []
-                validate_when_due()
+                self._validate_when_due()
                 if time.monotonic() - saved > SAVE_SECONDS:
-                    save_state(out, progress, trainer.state())
+                    self._save()
                     saved = time.monotonic()
-        finally:
-            with _signals_held():
-                save_state(out, progress, trainer.state())
+        if recent:
+            self._report(recent, 0, 0)
 
-    step, auc = max(progress.validations.items(), key=lambda item: item[1])
-    # The last state competes too, but leaves no trace in the saved state: a resumed run is as if never stopped.
-    if progress.step not in progress.validations and (last := validate()) >= auc:
-        return Best(trainer.average, progress.step, last)
-    return Best(trainer.best, step, auc)
+    def _report(self, recent: list[dict[str, float]], steps_left: float, seconds_left: float) -> None:
+        progress = self.progress
+        means = {name: fmean(terms[name] for terms in recent) for name in recent[0]}
+        progress.losses[progress.step] = means
+        pace = progress.seconds / progress.step
+        terms = ", ".join(f"{name} {value:.3f}" for name, value in means.items())
+        left = tqdm.format_interval(max(min(steps_left * pace, seconds_left), 0))
+        log.info("step %d: %s; %.2f s a step, %s left", progress.step, terms, pace, left)
+
+    def _validate(self) -> float:
+        with self.trainer.averaged() as network:
+            auc = self.validation.auc(Engine(network, self.trainer.processes.device))
+        log.info("step %d: validation AUC %.4f", self.progress.step, auc)
+        return auc
+
+    def _validate_when_due(self) -> None:
+        progress = self.progress
+        if progress.step % progress.recipe.validate_every == 0 and progress.step not in progress.validations:
+            auc = self._validate()
+            with _signals_held():
+                if auc >= max(progress.validations.values(), default=0):
+                    self.trainer.best = copy(self.trainer.average)
+                progress.validations[progress.step] = auc
+
+    def _save(self) -> None:
+        if self.trainer.processes.is_main:
+            with _signals_held():
+                save_state(self.out, self.progress, self.trainer.state())
+                write_log(self.out, self.progress)
 
 
 @contextmanager

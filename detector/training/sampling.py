@@ -4,13 +4,14 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate
 from random import Random
 
 from detector.model.recipe import Recipe
 from detector.text.windows import Window, Windower
 from detector.training.augment import perturb
-from detector.training.data import Example
+from detector.training.formats import Example
 from detector.training.wordnet import Synonyms
 
 # The other pairs bring in the human texts that no machine text shares a topic with.
@@ -62,11 +63,27 @@ class Batches:
     def __init__(
         self, source: Sequence[Example], target: Sequence[str], synonyms: Synonyms, windower: Windower, recipe: Recipe
     ) -> None:
-        self._pairs = PairSampler(source, recipe.other_language_share)
+        self._source, self._pairs = source, PairSampler(source, recipe.other_language_share)
         self._target, self._synonyms, self._windower, self._recipe = target, synonyms, windower, recipe
 
     def at(self, step: int) -> Batch:
         rng = Random(f"{self._recipe.seed}:{step}")
+        return self._crops(rng) if self._recipe.sampling == "pairs" else self._whole_texts(step, rng)
+
+    def _whole_texts(self, step: int, rng: Random) -> Batch:
+        """As in the paper: each text once an epoch, cut off at the encoder's limit, beside its perturbed copy."""
+        recipe, windower = self._recipe, self._windower
+
+        def views(texts: list[str]) -> tuple[list[Window], list[Window]]:
+            perturbed = [perturb(text, self._synonyms, recipe, rng) for text in texts]
+            windows = [windower.frame(ids[: windower.capacity]) for ids in windower.tokens(texts + perturbed)]
+            return windows[: len(texts)], windows[len(texts) :]
+
+        source = [self._source[i] for i in _in_epochs(len(self._source), recipe.batch_size, step, recipe.seed)]
+        target = [self._target[i] for i in _in_epochs(len(self._target), recipe.target_batch_size, step, recipe.seed)]
+        return Batch(views([e.text for e in source]), views(target), [e.is_machine for e in source])
+
+    def _crops(self, rng: Random) -> Batch:
         # One length for the whole step leaves next to no padding.
         longest = self._windower.capacity
         shortest = min(self._recipe.shortest_crop, longest)
@@ -88,6 +105,16 @@ class Batches:
                 shared = min(length, *map(len, tokens))
                 view += [self._windower.frame(ids[:shared]) for ids in tokens]
         return views
+
+
+def _in_epochs(texts: int, batch_size: int, step: int, seed: int) -> list[int]:
+    places = range((step - 1) * batch_size, step * batch_size)
+    return [_epoch_order(texts, place // texts, seed)[place % texts] for place in places]
+
+
+@lru_cache(maxsize=4)
+def _epoch_order(texts: int, epoch: int, seed: int) -> list[int]:
+    return Random(f"{seed}:epoch {epoch}").sample(range(texts), texts)
 
 
 def _crop(text: str, tokens: int, opening: bool, rng: Random) -> str:

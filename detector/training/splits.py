@@ -7,7 +7,7 @@ from random import Random
 
 from detector.errors import DetectorError
 from detector.model.recipe import Recipe
-from detector.training.data import Example
+from detector.training.formats import Example
 
 SET_ASIDE_SHARE = 0.1
 # With fewer, one or two domains would speak for all unseen text.
@@ -32,8 +32,8 @@ def split(source: Sequence[Example], validation: Sequence[Example] | None, recip
     elif validation:
         train, aside = source, validation
     else:
-        train, aside = _split_topics(source, Random(recipe.seed))
-    if not (_has_both_classes(train) and _has_both_classes(aside)):
+        train, aside = set_aside(source, SET_ASIDE_SHARE, Random(recipe.seed))
+    if not (has_both_classes(train) and has_both_classes(aside)):
         raise DetectorError(
             "the source cannot be split so that training and validation each have both classes; "
             "give more texts, --val or another --hold-out"
@@ -54,18 +54,19 @@ def _held_domains(source: Sequence[Example], recipe: Recipe) -> list[str]:
         return sorted(named)
     held, room = [], SET_ASIDE_SHARE * len(source)
     for name in Random(recipe.seed).sample(sorted(by_domain), len(by_domain)):
-        if len(by_domain[name]) <= room and _has_both_classes(by_domain[name]):
+        if len(by_domain[name]) <= room and has_both_classes(by_domain[name]):
             held.append(name)
             room -= len(by_domain[name])
     return sorted(held) if len(held) >= FEWEST_HELD_DOMAINS else []
 
 
-def _split_topics(source: Sequence[Example], rng: Random) -> tuple[list[Example], list[Example]]:
+def set_aside(source: Sequence[Example], share: float, rng: Random) -> tuple[list[Example], list[Example]]:
+    """The rest, and `share` of the texts. A topic stays in one piece, and so do copies of a text."""
     by_topic = defaultdict(list)
     for example in source:
         by_topic[example.topic or example.text].append(example)
     # Each class gives up its share, so that a rare class is on both sides.
-    owed = {side: SET_ASIDE_SHARE * sum(e.is_machine == side for e in source) for side in (False, True)}
+    owed = {side: share * sum(e.is_machine == side for e in source) for side in (False, True)}
     train: list[Example] = []
     aside: list[Example] = []
     for topic in rng.sample(list(by_topic.values()), len(by_topic)):
@@ -78,5 +79,5 @@ def _split_topics(source: Sequence[Example], rng: Random) -> tuple[list[Example]
     return train, aside
 
 
-def _has_both_classes(examples: Sequence[Example]) -> bool:
+def has_both_classes(examples: Sequence[Example]) -> bool:
     return len({example.is_machine for example in examples}) == 2

@@ -1,6 +1,6 @@
 """Everything that a run needs to go on, in one file that is replaced atomically."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -8,9 +8,9 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
-from detector.errors import DetectorError
-from detector.files import describe, write_whole
-from detector.model.recipe import Recipe
+from detector.errors import DetectorError, describe
+from detector.files import write_whole
+from detector.model.recipe import FREE_SETTINGS, Recipe, flag
 
 STATE_FILE = "training-state.safetensors"
 FORMAT_VERSION = 1
@@ -25,6 +25,7 @@ class Progress:
     step: int = 0
     seconds: float = 0  # spent in steps
     validations: dict[int, float] = field(default_factory=dict)  # AUC by step
+    losses: dict[int, dict[str, float]] = field(default_factory=dict)  # mean terms since the step before
 
 
 def save_state(folder: Path, progress: Progress, groups: dict[str, Weights]) -> None:
@@ -52,6 +53,6 @@ def load_state(folder: Path, expected: Progress) -> tuple[Progress, dict[str, We
         if saved.checksums.get(role) != expected.checksums.get(role):
             raise DetectorError(f"cannot resume {folder}: it began with other --{role} data")
     for name, value in asdict(saved.recipe).items():
-        if value != getattr(expected.recipe, name):
-            raise DetectorError(f"cannot resume {folder}: it began with --{name.replace('_', '-')} {value}")
-    return saved, groups
+        if name not in FREE_SETTINGS and value != getattr(expected.recipe, name):
+            raise DetectorError(f"cannot resume {folder}: it began with {flag(name)} {value}")
+    return replace(saved, recipe=expected.recipe), groups

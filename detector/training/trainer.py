@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from random import Random
 
 import torch
 
@@ -11,6 +12,7 @@ from detector.model.device import autocast, training_precision
 from detector.model.network import Network, pad
 from detector.model.recipe import Recipe
 from detector.training.losses import objective
+from detector.training.processes import Processes
 from detector.training.sampling import Batch
 from detector.training.state import Weights
 
@@ -19,9 +21,10 @@ LINEAR_HEAD_RATE = 0.08
 
 
 class Trainer:
-    def __init__(self, network: Network, recipe: Recipe, device: torch.device) -> None:
-        self.network, self.recipe, self.device = network, recipe, device
-        self.precision = training_precision(device)
+    def __init__(self, network: Network, recipe: Recipe, processes: Processes) -> None:
+        self.network, self.recipe, self.processes, self.device = network, recipe, processes, processes.device
+        self.precision = training_precision(self.device)
+        processes.copy_from_main(network.trained_weights().values())
         self._parameters = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
         head = [weight for name, weight in self._parameters.items() if name.startswith("classifier.")]
         body = [weight for name, weight in self._parameters.items() if not name.startswith("classifier.")]
@@ -30,13 +33,12 @@ class Trainer:
         self.average = copy(network.trained_weights())
         self.best = copy(self.average)
 
-    def step(self, number: int, batch: Batch) -> dict[str, float]:
-        """Take step `number`, counted from 1, and return its loss terms."""
-        torch.manual_seed(self.recipe.seed * 2**32 + number)
-        self.network.train(self.recipe.dropout)
+    def gradients(self, batch: Batch) -> dict[str, torch.Tensor]:
+        """Leave the gradient of equation 4 on the weights, and return its terms."""
         windows = [*batch.source[0], *batch.source[1], *batch.target[0], *batch.target[1]]
         with autocast(self.device, self.precision):
-            logits, projections = self.network(*pad(windows, self.device))
+            outputs = self.network.train()(*pad(self.processes.own_part(windows), self.device))
+        logits, projections = (self.processes.joined(output, len(windows)) for output in outputs)
         cut = 2 * len(batch.is_machine)
         terms = objective(
             logits[:cut].unflatten(0, (2, -1)),
@@ -47,9 +49,24 @@ class Trainer:
         )
         self._optimizer.zero_grad()
         terms["loss"].backward()
-        gradient_norm = torch.nn.utils.clip_grad_norm_(self._parameters.values(), 1.0)
+        self.processes.sum_gradients(self._parameters.values())
+        return terms
+
+    def step(self, number: int, batch: Batch) -> dict[str, float]:
+        """Take step `number`, counted from 1, and return its loss terms."""
+        torch.manual_seed(Random(f"{self.recipe.seed}:{number}:{self.processes.index}").getrandbits(32))
+        try:
+            terms = self.gradients(batch)
+        except torch.OutOfMemoryError:
+            raise DetectorError(
+                "out of GPU memory; try --gradient-checkpointing true, a smaller --batch-size or more GPUs"
+            ) from None
+        gradient_norm = torch.nn.utils.clip_grad_norm_(self._parameters.values(), self.recipe.clip_norm or math.inf)
         if not (terms["loss"] + gradient_norm).isfinite():
-            raise DetectorError(f"the loss is not a number at step {number}; try a lower --learning-rate")
+            raise DetectorError(
+                f"the loss is not a number at step {number}, and the state before it is kept; "
+                "try a lower --learning-rate"
+            )
         for group in self._optimizer.param_groups:
             group["lr"] = group["share"] * learning_rate(number, self.recipe)
         self._optimizer.step()

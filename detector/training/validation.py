@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 from detector.model.engine import Engine
 from detector.text.windows import Windower
-from detector.training.data import Example
+from detector.training.formats import Example
 from detector.training.sampling import PairSampler
 
 FEWEST_WORDS = 20

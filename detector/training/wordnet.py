@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from detector.errors import DetectorError
-from detector.files import read_lines
+from detector.records import read_lines
 
 Synonyms = dict[str, list[str]]
 
