@@ -3,11 +3,15 @@
 import logging
 import os
 import warnings
+from pathlib import Path
 
+import psutil
 import torch
 from joblib import cpu_count
 
 from detector.errors import DetectorError, describe
+
+MEMORY_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")  # cgroup v2, v1
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +44,14 @@ def fall_back_to_cpu(name: str, error: Exception) -> torch.device:
 
 def device_name(device: torch.device) -> str:
     return f"{device} ({torch.cuda.get_device_name(device)})" if device.type == "cuda" else str(device)
+
+
+def memory_bytes(device: torch.device) -> int:
+    """The card's memory, or the least of the machine's and a container's limit."""
+    if device.type == "cuda":
+        return torch.cuda.get_device_properties(device).total_memory
+    limits = [path.read_text().strip() for path in map(Path, MEMORY_LIMITS) if path.is_file()]
+    return min([psutil.virtual_memory().total, *(int(limit) for limit in limits if limit.isdigit())])
 
 
 def training_precision(device: torch.device) -> torch.dtype:

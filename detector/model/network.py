@@ -104,7 +104,7 @@ def _load_encoder(recipe: Recipe, folder: Path, attention: str) -> tuple[nn.Modu
         raise DetectorError(f"the encoder {recipe.encoder} reads at most {longest} tokens; lower --window-tokens")
     encoder.pooler = None
     if recipe.gradient_checkpointing:
-        encoder.gradient_checkpointing_enable({"use_reentrant": False})
+        encoder.activation_checkpointing_enable()
     if recipe.lora_rank:
         adapters = LoraConfig(r=recipe.lora_rank, lora_alpha=2 * recipe.lora_rank, target_modules="all-linear")
         inject_adapter_in_model(adapters, encoder)

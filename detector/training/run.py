@@ -2,7 +2,7 @@
 
 import logging
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from detector.model.checkpoint import (
     read_config,
     write_checkpoint,
 )
-from detector.model.device import choose_device, device_name
+from detector.model.device import choose_device, device_name, memory_bytes
 from detector.model.encoder import encoder_folder, pinned
 from detector.model.engine import Engine
 from detector.model.network import Network
@@ -41,6 +41,7 @@ from detector.training.wordnet import load_synonyms
 
 # Short texts are where states differ, and they are cheap.
 VALIDATION_WORDS = 100
+ROOMY_BYTES = 10 * 2**30  # The default recipe takes up to 9 GB on the CPU.
 
 log = logging.getLogger(__name__)
 
@@ -85,6 +86,9 @@ def train(job: Job, recipe: Recipe) -> None:
 
     device = processes.device
     log.info("Training on %s%s.", device_name(device), f", in {processes.count} processes" * (processes.count > 1))
+    if memory_bytes(device) < ROOMY_BYTES and not recipe.gradient_checkpointing:
+        log.info("Memory is short, so gradient checkpointing is on. It changes the speed, not the result.")
+        recipe = replace(recipe, gradient_checkpointing=True)
     torch.manual_seed(recipe.seed)
     network = Network(recipe, folder, device)
     if job.parent:
