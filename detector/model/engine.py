@@ -8,10 +8,8 @@ from pathlib import Path
 from statistics import fmean
 
 import torch
-from safetensors.torch import load_file
 
 from detector.errors import DetectorError
-from detector.model.checkpoint import WEIGHTS_FILE
 from detector.model.device import autocast, choose_device, device_name, fall_back_to_cpu, scoring_precision
 from detector.model.network import Network, pad
 from detector.model.recipe import Recipe
@@ -34,7 +32,7 @@ class Engine:
     def load(cls, checkpoint: Path, recipe: Recipe, encoder_folder: Path, device_wanted: str) -> "Engine":
         def on(device: torch.device) -> Engine:
             network = Network(recipe, encoder_folder, device)
-            network.load_trained_weights(load_file(checkpoint / WEIGHTS_FILE))
+            network.load_checkpoint(checkpoint)
             network.freeze(scoring_precision(device))
             engine = cls(network, device)
             engine.machine_logits([[[0] * recipe.window_tokens]])  # A GPU that fails should do so now.

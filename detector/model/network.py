@@ -8,11 +8,14 @@ import torch
 from peft import LoraConfig, inject_adapter_in_model
 from peft.tuners.lora import LoraLayer
 from safetensors import SafetensorError
+from safetensors.torch import load_file
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel
 from transformers.utils import logging as transformers_logging
 
 from detector.errors import DetectorError, describe
+from detector.model import ngrams
+from detector.model.checkpoint import WEIGHTS_FILE
 from detector.model.recipe import Recipe
 
 PROJECTION_SIZE = 300
@@ -63,6 +66,10 @@ class Network(nn.Module):
             raise DetectorError("the saved weights do not fit the network that their settings describe")
         for name, weight in own.items():
             weight.copy_(weights[name])
+
+    def load_checkpoint(self, folder: Path) -> None:
+        weights = load_file(folder / WEIGHTS_FILE)
+        self.load_trained_weights({name: weight for name, weight in weights.items() if name != ngrams.KEY})
 
     def freeze(self, precision: torch.dtype) -> None:
         """Ready for scoring: adapters folded in, and the encoder's matrices cast once instead of in every call."""

@@ -29,21 +29,26 @@ MOST_TIE_COST = 0.001  # of the five measures' mean
 # A language is known from this many training texts, or from a tenth of a smaller source.
 KNOWN_LANGUAGE_TEXTS = 100
 FEWEST_UNKNOWN_LANGUAGE_PAIRS = 30
-# One held-out language cannot vouch for all the others.
-MOST_UNKNOWN_LANGUAGE_SCALE = 0.8
+# One held-out language cannot speak for all the others, for better or worse.
+UNKNOWN_LANGUAGE_SCALES = (0.3, 0.8)
 LEAST_SCALE = 0.05
 TAIL_LENGTHS = (0, 60, 150, math.inf)  # tokens
 TAIL_SHARES = (0.5, 0.25, 0.1, 0.05, 0.02, 0.01)
 FEWEST_IN_TAIL = 3
 
-Pair = tuple[Evidence, Evidence]  # human, machine
+Pair = Sequence[Evidence]  # human, machine
 
 
 log = logging.getLogger(__name__)
 
 
 def calibrate(
-    engine: Engine, splits: Splits, windower: Windower, recipe: Recipe, parent: Calibration | None
+    engine: Engine,
+    ngrams: np.ndarray | None,
+    splits: Splits,
+    windower: Windower,
+    recipe: Recipe,
+    parent: Calibration | None,
 ) -> Calibration:
     known = tuple(sorted({*_known_languages(splits.train), *(parent.languages if parent else ())}))
     machines = sum(example.is_machine for example in splits.calibration)
@@ -53,7 +58,7 @@ def calibrate(
         return replace(parent or Calibration(), languages=known)
     log.info("Calibrating on %d held-out texts.", len(splits.calibration))
     pairs = HeldOutPairs(splits.calibration, 2 * recipe.validation_pairs, CALIBRATION_WORDS, windower)
-    return fit_calibration(pairs.raw_logits(engine), pairs.lengths, pairs.languages, known)
+    return fit_calibration(pairs.raw_logits(engine), pairs.ngram_logits(ngrams), pairs.lengths, pairs.languages, known)
 
 
 def _known_languages(train: Sequence[Example]) -> tuple[str, ...]:
@@ -62,17 +67,20 @@ def _known_languages(train: Sequence[Example]) -> tuple[str, ...]:
 
 
 def fit_calibration(
-    raw: np.ndarray, lengths: np.ndarray, languages: Sequence[Sequence[str]], known: tuple[str, ...]
+    raw: np.ndarray, ngram: np.ndarray, lengths: np.ndarray, languages: Sequence[Sequence[str]], known: tuple[str, ...]
 ) -> Calibration:
-    """`raw`, `lengths` and `languages` are all [pairs, (human, machine)]."""
+    """All but `known` are [pairs, (human, machine)]."""
     is_known = np.array([set(pair) <= set(known) for pair in languages])
     if is_known.sum() < len(raw) / 2:  # Too few to fit on alone.
         is_known[:] = True
+    shares = _fit(np.concatenate([np.diff(raw), np.diff(ngram)], 1)[is_known], scales=2)
+    ngram_weight = shares[1] / shares[0] if ngram.any() else 0
+    mixed = raw + ngram_weight * ngram * is_known[:, None]
     long = np.vectorize(longness, otypes=[float])(lengths)
     blend = np.stack([1 - long, long], -1)  # [pairs, 2, (short, long)]
 
     toward_truth = np.array([-1, 1])[:, None]
-    features = np.concatenate([blend * raw[..., None], blend], -1)  # [pairs, 2, 4]
+    features = np.concatenate([blend * mixed[..., None], blend], -1)  # [pairs, 2, 4]
     weights = _fit((features * toward_truth)[is_known].reshape(-1, 4), scales=2)
     logits = features @ weights  # [pairs, 2]
     differences = np.diff(logits)  # [pairs, 1]
@@ -80,6 +88,7 @@ def fit_calibration(
     pair_scale = _fit(pair_features[is_known], scales=2)
 
     calibration = Calibration(
+        ngram_weight=ngram_weight,
         scale=(weights[0], weights[1]),
         bias=(weights[2], weights[3]),
         human_prior=max(float(np.quantile(logits[is_known, 0], 1 - FALSE_ALARM_RATE)), 0),
@@ -89,13 +98,13 @@ def fit_calibration(
     )
     if (~is_known).sum() >= FEWEST_UNKNOWN_LANGUAGE_PAIRS:
         [scale] = _fit((pair_features[~is_known] @ pair_scale)[:, None], scales=1)
-        calibration = replace(calibration, unknown_language_scale=min(scale, MOST_UNKNOWN_LANGUAGE_SCALE))
+        calibration = replace(calibration, unknown_language_scale=float(np.clip(scale, *UNKNOWN_LANGUAGE_SCALES)))
 
     # A margin of 1 marks the texts that a margin applies to.
     evidence = replace(calibration, tie_margin=1).evidence
     pairs = [
-        (evidence(r[0], n[0], language[0]), evidence(r[1], n[1], language[1]))
-        for r, n, language in zip(raw.tolist(), lengths.tolist(), languages, strict=True)
+        tuple(map(evidence, *pair))
+        for pair in zip(raw.tolist(), lengths.tolist(), languages, ngram.tolist(), strict=True)
     ]
     return replace(calibration, tie_margin=fit_margin(pairs))
 
