@@ -17,7 +17,7 @@ ARG TORCH_INDEX=https://download.pytorch.org/whl
 COPY requirements.lock setup.cfg ./
 RUN python -c "import configparser as c; p = c.ConfigParser(); p.read('setup.cfg'); print(p['options']['install_requires'])" > needed \
  && if [ "$TORCH" != pypi ]; then \
-      printf '%s\n' "--extra-index-url $TORCH_INDEX/$TORCH" "$(grep '^torch==' requirements.lock)+$TORCH" >> needed; \
+      pip install --no-deps --index-url "$TORCH_INDEX/$TORCH" "$(grep '^torch==' requirements.lock)+$TORCH"; \
     fi \
  && pip install --constraint requirements.lock --requirement needed \
  && cd /opt/venv/lib/python3*/site-packages && rm -rf torch/include torch/test \

@@ -1,0 +1,37 @@
+"""A PAN-format set in memory."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+import click
+import numpy as np
+
+from detector.errors import DetectorError
+from detector.pan.cases import check_dataset
+from detector.pan.truth import Truth, read_truth
+
+EXISTING = click.Path(exists=True, path_type=Path)
+
+
+@dataclass(frozen=True)
+class Labelled:
+    cases: list[list[str]]  # in the truth's order
+    truth: Truth
+
+    def sample(self, sources: str, most: int) -> tuple[list[list[str]], np.ndarray]:
+        """Some cases and their truth, from the sources whose names start with `sources`."""
+        named = [i for name, places in self.truth.sources.items() if name.startswith(sources) for i in places]
+        pool = named if sources else range(len(self.cases))
+        if not pool:
+            raise DetectorError(f"no source starts with {sources!r}")
+        places = Random(0).sample(pool, min(most, len(pool)))
+        return [self.cases[i] for i in places], self.truth.positive[places]
+
+
+def read_set(cases_path: Path, truth_path: Path) -> Labelled:
+    dataset, truth = check_dataset(cases_path), read_truth(truth_path)
+    if set(dataset.ids) != set(truth.ids) or dataset.format != truth.format:
+        raise DetectorError(f"{cases_path} and {truth_path} do not hold the same cases")
+    by_id = dict(zip(dataset.ids, dataset.cases(), strict=True))
+    return Labelled([by_id[id_] for id_ in truth.ids], truth)
