@@ -61,6 +61,8 @@ def read_jsonl(path: Path) -> Iterator[Row]:
     for number, line in read_lines(path):
         if not line.strip():
             continue
+        if line.lstrip().startswith("["):
+            raise DetectorError(f"{path}, line {number}: expected one JSON object a line, not an array")
         try:
             row = Row(path, number, json.loads(line.strip()))
         except (ValueError, RecursionError) as error:

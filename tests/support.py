@@ -63,9 +63,9 @@ def read_jsonl(path):
     return [json.loads(line) for line in path.read_text().splitlines()]
 
 
-def run(*words, ok=True, **options):
+def run(*words, ok=True, charset="utf-8", **options):
     """The CLI in this process. Any exception but an exit fails the test, as a user would see a traceback."""
-    result = CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False, **options)
+    result = CliRunner(charset).invoke(main, list(map(str, words)), catch_exceptions=False, **options)
     assert (result.exit_code == 0) == ok, result.output
     return result
 

@@ -45,7 +45,10 @@ def out(tmp_path):
 
 @pytest.fixture
 def cases(demo):
-    return [*read_jsonl(demo / "dataset.jsonl")[:2], {"id": "de", "text1": GERMAN, "text2": GERMAN.replace("Brote", "Äpfel")}]
+    return [
+        *read_jsonl(demo / "dataset.jsonl")[:2],
+        {"id": "de", "text1": GERMAN, "text2": GERMAN.replace("Brote", "Äpfel")},
+    ]
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ import re
 import signal
 import sys
 from collections.abc import Iterable
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Any, get_args
 
@@ -22,6 +23,8 @@ class Command(click.Command):
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         # Triton, which torch would use for some CUDA operations, needs a C compiler at run time.
         os.environ.setdefault("TORCH_DISABLE_NATIVE_JIT", "1")
+        if isinstance(sys.stdout, TextIOWrapper):  # A user's text may hold what the console's encoding lacks.
+            sys.stdout.reconfigure(errors="backslashreplace")
         logging.basicConfig(format="%(message)s", force=True)
         logging.getLogger("detector").setLevel(logging.INFO)
         # Process 1 of a container ignores SIGTERM without a handler. Raising lets `finally` blocks tidy up.

@@ -1,6 +1,7 @@
 """`detector train`"""
 
 import math
+import os
 from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
@@ -74,6 +75,9 @@ def train(
     parent = bundled_folder() if start == "bundled" else Path(start) if start else None
     recipe = continued(read_config(parent).recipe, given) if parent else overridden(RECIPES[name or "default"], given)
 
+    if Path("/sys/kernel/mm/transparent_hugepage").exists():
+        # Batches of ever-changing length fragment the heap. On huge pages a run takes half the memory.
+        os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     from detector.training import run
     from detector.training.loop import Limits
 

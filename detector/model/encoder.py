@@ -2,7 +2,9 @@
 
 import logging
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from detector.errors import DetectorError, describe
 from detector.model.recipe import Recipe
@@ -30,13 +32,15 @@ def pinned(recipe: Recipe, folder: Path) -> Recipe:
 
 def _from_hub(name: str, revision: str) -> Path:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from tqdm import tqdm
 
     try:
         cached = [try_to_load_from_cache(name, file, revision=revision) for file in FILES]
         if all(isinstance(path, str) for path in cached):
             return Path(str(cached[0])).parent
         log.info("Downloading the base encoder %s from the Hugging Face hub, once.", name)
-        paths = [hf_hub_download(name, file, revision=revision) for file in FILES]
+        bar: Any = partial(tqdm, disable=None if log.isEnabledFor(logging.INFO) else True)
+        paths = [hf_hub_download(name, file, revision=revision, tqdm_class=bar) for file in FILES]
     except Exception as error:  # The hub's errors and those of its HTTP client share no base class.
         raise DetectorError(
             f"the base encoder {name} is not a folder, is not in the Hugging Face cache, "

@@ -1,7 +1,8 @@
 """The network of the paper's figure 1: one encoder, a classifier and a projection MLP."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import torch
@@ -90,15 +91,28 @@ def pad(windows: Sequence[Sequence[int]], device: torch.device) -> tuple[Tensor,
     return ids.to(device), mask.long().to(device)
 
 
-def _load_encoder(recipe: Recipe, folder: Path, attention: str) -> tuple[nn.Module, int]:
-    # Transformers would list every weight of the layers that are left out on purpose.
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Transformers would list every weight of the layers that are left out on purpose."""
+    verbosity, had_bars = transformers_logging.get_verbosity(), transformers_logging.is_progress_bar_enabled()
     transformers_logging.set_verbosity_error()
     transformers_logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        transformers_logging.set_verbosity(verbosity)
+        if had_bars:
+            transformers_logging.enable_progress_bar()
+
+
+@_quietly()
+def _load_encoder(recipe: Recipe, folder: Path, attention: str) -> tuple[nn.Module, int]:
     try:
         config = AutoConfig.from_pretrained(folder)
         config.num_hidden_layers = min(recipe.layers or config.num_hidden_layers, config.num_hidden_layers)
         if getattr(config, "layer_types", None):
             config.layer_types = config.layer_types[: config.num_hidden_layers]
+        config.use_cache = False
         if not recipe.dropout:
             config.update({name: 0.0 for name, rate in config.to_dict().items() if "dropout" in name and rate})
         encoder = AutoModel.from_pretrained(folder, config=config, attn_implementation=attention, dtype=torch.float32)

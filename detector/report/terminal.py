@@ -25,4 +25,5 @@ def explanation_lines(headline: str | None, documents: list[Document], width: in
                 label = (band, probability, "")[min(number, 2)]
                 yield click.style(f"{label:>{LABEL_WIDTH}} | {line}", fg=COLOURS[band])
             yield ""
+    yield textwrap.fill("Beside each passage: the probability of a machine for it alone, at even odds.", width)
     yield textwrap.fill(NOT_PROOF, width)

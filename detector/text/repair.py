@@ -12,7 +12,10 @@ from detector.text.lookalikes import Rarity, undo_lookalikes
 # Removing one layer can uncover another, as with a quoted list. No real text has this many.
 MOST_PASSES = 8
 
-INVISIBLE = regex.compile(r"[[\p{Default_Ignorable_Code_Point}\p{Cf}\p{Cc}\p{Cs}]--[\s\x1c-\x1f]]", regex.V1)
+# A terminal's colour codes go whole; their first character alone would leave the rest as text.
+INVISIBLE = regex.compile(
+    r"\x1b\[[0-9;]{0,30}m|[[\p{Default_Ignorable_Code_Point}\p{Cf}\p{Cc}\p{Cs}]--[\s\x1c-\x1f]]", regex.V1
+)
 PUNCTUATION = str.maketrans(
     dict.fromkeys("‘’‚‛′´`", "'") | dict.fromkeys("“”„‟″«»", '"') | dict.fromkeys("‐‑‒–—―−", "-") | {"\u2800": " "}
 )

@@ -45,7 +45,7 @@ from detector.training.wordnet import load_synonyms
 
 # Short texts are where states differ, and they are cheap.
 VALIDATION_WORDS = 100
-ROOMY_BYTES = 10 * 2**30  # The default recipe takes up to 9 GB on the CPU.
+ROOMY_BYTES = 7 * 2**30  # The default recipe takes about 6 GB on the CPU.
 
 log = logging.getLogger(__name__)
 

@@ -44,6 +44,10 @@ def test_escape_codes_in_a_text_stay_text(explain):
     assert "too short" in shown
 
 
+def test_a_console_that_lacks_a_character_shows_its_code(explain):
+    assert r"one \u5b57" in explain("-", input="one 字".encode(), charset="cp1252").stdout
+
+
 def test_a_byte_order_mark_changes_nothing(explain):
     assert explain("-", input=b"\xef\xbb\xbf" + HUMAN.encode()).stdout == explain("-", input=HUMAN).stdout
 

@@ -51,6 +51,7 @@ def test_pans_lookalike_swap_leaves_few_words_wrong(windower):
         ("𝐓he ⅾog ｗas hοme earⅼy", "The dog was home early"),
         ("The rnodern wor1d is fuIl of srnall peop|e", "The modern world is full of small people"),
         ("It wasnâ€™t the cafÃ©", "It wasn't the café"),
+        ("It was \x1b[1;32mgreen\x1b[0m", "It was green"),
         ("See [the map](https://example.org/map) first", "See the map first"),
         ("Мы пoшли дoмoй пoслe рaбoты", "Мы пошли домой после работы"),
     ],

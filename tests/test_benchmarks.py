@@ -1,0 +1,70 @@
+import json
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from benchmarks import ablation, accuracy, forms, passages
+from support import QUICK, labelled, pairs, run, write_jsonl
+
+
+def call(module, *words):
+    result = CliRunner().invoke(module.main, list(map(str, words)), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout
+
+
+def rows(table):
+    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines() if line.startswith("| ")]
+
+
+@pytest.fixture
+def files(tmp_path):
+    truth = [
+        {"id": f"p{i}", "is_human": [i % 2 == 0, i % 2 == 1], "source_id": ("main-a", "main-b", "short-a")[i % 3]}
+        for i in range(12)
+    ]
+    return write_jsonl(tmp_path / "dataset.jsonl", pairs(12, 200)), write_jsonl(tmp_path / "truth.jsonl", truth)
+
+
+def test_accuracy_ranks_peers_answer_files_and_each_tie_rule(files, checkpoint, tmp_path):
+    corpus = write_jsonl(tmp_path / "corpus.jsonl", labelled(20))
+    undecided = write_jsonl(tmp_path / "half.jsonl", [{"id": f"p{i}", "is_human": 0.5} for i in range(12)])
+    flags = ["--peer", "tf-idf", "--corpus", corpus, "--answers", "none", undecided, "--cache", tmp_path / "cache"]
+    header, none, tf_idf, margin, *others = rows(call(accuracy, *files, *flags, "--model", checkpoint))
+    assert (header, none) == (["system", "main", "short", "rank"], ["none", "0.250", "0.250", "0.250"])
+    assert float(tf_idf[-1]) > 0.95
+    assert len(others) == 2
+    run("predict", files[0], tmp_path / "out", "--model", checkpoint)
+    rank = json.loads(run("evaluate", tmp_path / "out", files[1], "--format", "json").stdout)["rank"]
+    assert margin[-1] == f"{rank['measures']['mean']['value']:.3f}"
+
+
+def test_a_peer_is_not_loaded_for_texts_that_it_has_scored(tmp_path):
+    first = accuracy.cached_numbers(tmp_path / "cache", "length", lambda: len, ["a", "bcd", ""])
+    np.testing.assert_equal(first, [1, 3, np.nan])
+    np.testing.assert_equal(accuracy.cached_numbers(tmp_path / "cache", "length", pytest.fail, ["a", "bcd", ""]), first)
+
+
+def test_a_repaired_form_costs_nothing(files, checkpoint):
+    table = {name: cells for name, *cells in rows(call(forms, *files, "--model", checkpoint))}
+    assert table["invisible"] == table["hard_wraps"] == ["+0.000", "+0.000"]
+
+
+def test_passages_are_counted_on_their_authors_side(files, checkpoint):
+    lines = call(passages, *files, "--model", checkpoint).splitlines()
+    assert [float(line.split(": ")[1].split("%")[0]) > 80 for line in lines] == [True, True]
+
+
+def test_the_ablation_trains_each_objective_in_both_directions(encoder, tmp_path, monkeypatch):
+    monkeypatch.setattr(ablation, "_detector", run)  # In this process, which spares 18 start-ups.
+    sets = [write_jsonl(tmp_path / f"{name}.jsonl", labelled(24)) for name in ("news", "essays")]
+    flags = ["--seeds", 1, "--encoder", encoder, *QUICK, "--max-steps", 1]
+    _, *table = rows(call(ablation, *sets, tmp_path / "work", *flags))
+    assert [row[:2] for row in table] == [
+        [direction, objective]
+        for direction in ("news.jsonl to essays.jsonl", "essays.jsonl to news.jsonl")
+        for objective in ablation.OBJECTIVES
+    ]
+    recipe = json.loads((tmp_path / "work/b-a/cross-entropy-alone/0/config.json").read_text())["recipe"]
+    assert (recipe["mmd_weight"], recipe["contrastive_weight"], recipe["pairwise_weight"]) == (0, 0, 0)
