@@ -7,18 +7,12 @@ import click
 from tabulate import tabulate
 
 from benchmarks.disguises import DISGUISES
-from benchmarks.sets import EXISTING, read_set
+from benchmarks.sets import read_set, sampling_command
 from detector import Detector
-from detector.cli.common import Command, model_option
 from detector.pan.measures import mean_measure
 
 
-@click.command(cls=Command)
-@click.argument("pairs", type=EXISTING)
-@click.argument("truth", type=EXISTING)
-@click.option("--sources", default="", help="Use only the sources whose names start with this.")
-@click.option("--sample", default=300, show_default=True, help="Most pairs to use.")
-@model_option
+@sampling_command(most=300)
 def main(pairs: Path, truth: Path, sources: str, sample: int, model: Path | None) -> None:
     """Print the change in the five measures' mean, with the human's text disguised and with the machine's."""
     cases, text2_is_human = read_set(pairs, truth).sample(sources, sample)

@@ -5,18 +5,12 @@ from statistics import fmean
 
 import click
 
-from benchmarks.sets import EXISTING, read_set
+from benchmarks.sets import read_set, sampling_command
 from detector import Detector
-from detector.cli.common import Command, model_option
 from detector.report.wording import BAND_EDGES
 
 
-@click.command(cls=Command)
-@click.argument("pairs", type=EXISTING)
-@click.argument("truth", type=EXISTING)
-@click.option("--sources", default="", help="Use only the sources whose names start with this.")
-@click.option("--sample", default=150, show_default=True, help="Most pairs to use.")
-@model_option
+@sampling_command(most=150)
 def main(pairs: Path, truth: Path, sources: str, sample: int, model: Path | None) -> None:
     """Join the first half of each text1 to the second half of its text2. A passage belongs to its larger part."""
     cases, text2_is_human = read_set(pairs, truth).sample(sources, sample)

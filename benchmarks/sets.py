@@ -1,5 +1,6 @@
-"""A PAN-format set in memory."""
+"""A PAN-format set in memory, and the options that choose a sample of it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -7,6 +8,7 @@ from random import Random
 import click
 import numpy as np
 
+from detector.cli.common import Command, model_option
 from detector.errors import DetectorError
 from detector.pan.cases import check_dataset
 from detector.pan.truth import Truth, read_truth
@@ -27,6 +29,23 @@ class Labelled:
             raise DetectorError(f"no source starts with {sources!r}")
         places = Random(0).sample(pool, min(most, len(pool)))
         return [self.cases[i] for i in places], self.truth.positive[places]
+
+
+def sampling_command(most: int) -> Callable[[Callable[..., None]], click.Command]:
+    """Makes a command that measures a checkpoint on a sample of pairs."""
+
+    def command(main: Callable[..., None]) -> click.Command:
+        for decorate in (
+            model_option,
+            click.option("--sample", default=most, show_default=True, help="Most pairs to use."),
+            click.option("--sources", default="", help="Use only the sources whose names start with this."),
+            click.argument("truth", type=EXISTING),
+            click.argument("pairs", type=EXISTING),
+        ):
+            main = decorate(main)
+        return click.command(cls=Command)(main)
+
+    return command
 
 
 def read_set(cases_path: Path, truth_path: Path) -> Labelled:

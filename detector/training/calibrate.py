@@ -3,9 +3,9 @@
 import logging
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import numpy as np
 from scipy.optimize import minimize
@@ -13,7 +13,7 @@ from scipy.optimize import minimize
 from detector.model.calibration import Calibration, Evidence, longness
 from detector.model.engine import Engine
 from detector.model.recipe import Recipe
-from detector.pan.measures import mean_measure
+from detector.pan.measures import mean_measure, rank
 from detector.scoring.decision import decide_pair, pair_logit, same_class
 from detector.text.windows import Windower
 from detector.training.formats import Example
@@ -25,13 +25,14 @@ CALIBRATION_WORDS = 400
 FEWEST_TEXTS, FEWEST_TO_REPLACE = 10, 50
 FALSE_ALARM_RATE = 0.02
 FEWEST_TIES = 0.01
-MOST_TIE_COST = 0.001  # of the five measures' mean
+MOST_TIE_COST = 0.001  # of rank
 # A language is known from this many training texts, or from a tenth of a smaller source.
 KNOWN_LANGUAGE_TEXTS = 100
 FEWEST_UNKNOWN_LANGUAGE_PAIRS = 30
 # One held-out language cannot speak for all the others, for better or worse.
 UNKNOWN_LANGUAGE_SCALES = (0.3, 0.8)
 LEAST_SCALE = 0.05
+SHORT_PAIR = 60  # tokens
 TAIL_LENGTHS = (0, 60, 150, math.inf)  # tokens
 TAIL_SHARES = (0.5, 0.25, 0.1, 0.05, 0.02, 0.01)
 FEWEST_IN_TAIL = 3
@@ -58,7 +59,9 @@ def calibrate(
         return replace(parent or Calibration(), languages=known)
     log.info("Calibrating on %d held-out texts.", len(splits.calibration))
     pairs = HeldOutPairs(splits.calibration, 2 * recipe.validation_pairs, CALIBRATION_WORDS, windower)
-    return fit_calibration(pairs.raw_logits(engine), pairs.ngram_logits(ngrams), pairs.lengths, pairs.languages, known)
+    return fit_calibration(
+        pairs.raw_logits(engine), pairs.ngram_logits(ngrams), pairs.lengths, pairs.languages, pairs.domains, known
+    )
 
 
 def _known_languages(train: Sequence[Example]) -> tuple[str, ...]:
@@ -67,9 +70,14 @@ def _known_languages(train: Sequence[Example]) -> tuple[str, ...]:
 
 
 def fit_calibration(
-    raw: np.ndarray, ngram: np.ndarray, lengths: np.ndarray, languages: Sequence[Sequence[str]], known: tuple[str, ...]
+    raw: np.ndarray,
+    ngram: np.ndarray,
+    lengths: np.ndarray,
+    languages: Sequence[Sequence[str]],
+    domains: Sequence[str],
+    known: tuple[str, ...],
 ) -> Calibration:
-    """All but `known` are [pairs, (human, machine)]."""
+    """`domains` is [pairs]. The arguments before it are [pairs, (human, machine)]."""
     is_known = np.array([set(pair) <= set(known) for pair in languages])
     if is_known.sum() < len(raw) / 2:  # Too few to fit on alone.
         is_known[:] = True
@@ -106,25 +114,33 @@ def fit_calibration(
         tuple(map(evidence, *pair))
         for pair in zip(raw.tolist(), lengths.tolist(), languages, ngram.tolist(), strict=True)
     ]
-    return replace(calibration, tie_margin=fit_margin(pairs))
+    return replace(
+        calibration, tie_margin=fit_margin(pairs, list(zip(domains, lengths.mean(1) < SHORT_PAIR, strict=True)))
+    )
 
 
-def fit_margin(pairs: Sequence[Pair]) -> float:
-    """The widest margin that costs almost nothing, but wide enough to tie 1% of the pairs."""
+def fit_margin(pairs: Sequence[Pair], cells: Sequence[Hashable]) -> float:
+    """The widest margin that costs almost nothing, but wide enough to tie 1% of the pairs.
+
+    The cost is in PAN's rank over `cells`. Ties gather in the hardest cells, where they cost most, and one
+    mean over all pairs would hide that.
+    """
     answers = np.array([decide_pair(machine, human, "off").probability for human, machine in pairs])
     gaps = np.array([abs(pair_logit(*pair)) if _can_tie(*pair) else math.inf for pair in pairs])
-    truth = np.repeat([1, 0], len(pairs))
+    members = [[i for i, own in enumerate(cells) if own == cell] for cell in dict.fromkeys(cells)]
 
-    def mean_with(margin: float) -> float:
+    def rank_with(margin: float) -> float:
         tied = np.where(gaps < margin, 0.5, answers)
-        return mean_measure(truth, np.concatenate([tied, 1 - tied]))
+        both_orders = (np.concatenate([tied[places], 1 - tied[places]]) for places in members)
+        return float(rank(np.array([mean_measure(np.repeat([1, 0], len(cell) // 2), cell) for cell in both_orders])))
 
     margins = np.nextafter(np.sort(gaps[np.isfinite(gaps)]), math.inf)  # The nth ties n pairs.
     if not len(margins):
         return 0
-    fewest = min(math.ceil(FEWEST_TIES * len(pairs)), len(margins))
-    floor = mean_with(0) - MOST_TIE_COST
-    return float(max([margins[fewest - 1], *(margin for margin in margins if mean_with(margin) >= floor)]))
+    narrowest, *wider = margins[min(math.ceil(FEWEST_TIES * len(pairs)), len(margins)) - 1 :]
+    floor = rank_with(0) - MOST_TIE_COST
+    # Past the first margin that costs too much, a wider one is cheap only by luck.
+    return float(max([narrowest, *takewhile(lambda margin: rank_with(margin) >= floor, wider)]))
 
 
 def _human_tails(logits: np.ndarray, lengths: np.ndarray) -> dict[int, dict[float, float]]:

@@ -21,13 +21,14 @@ class HeldOutPairs:
 
     def __init__(self, examples: Sequence[Example], count: int, most_words: int, windower: Windower) -> None:
         rng, sampler = Random(0), PairSampler(examples)
-        texts, self.languages = [], []
+        texts, self.languages, self.domains = [], [], []
         for _ in range(min(count, 4 * len(examples))):
             pair = sampler.draw(rng)
             words = [example.text.split(maxsplit=most_words) for example in pair]
             length = round(math.exp(rng.uniform(math.log(FEWEST_WORDS), math.log(most_words))))
             texts += [" ".join(side[: min(length, *map(len, words))]) for side in words]
             self.languages.append([example.language for example in pair])
+            self.domains.append(pair[1].domain)
         tokens = windower.tokens(texts)
         self._windows = [windower.split(ids) for ids in tokens]
         self.lengths = np.reshape([len(ids) for ids in tokens], (-1, 2))  # [pairs, (human, machine)]

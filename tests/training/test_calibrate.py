@@ -5,7 +5,7 @@ from detector.pan.measures import mean_measure
 from detector.scoring.decision import decide_pair, decide_text
 from detector.training.calibrate import fit_calibration
 
-ENGLISH = [["en", "en"]] * 2000
+ONE_DOMAIN = ([["en", "en"]] * 2000, ["news"] * 2000, ("en",))
 
 
 def held_out(seed, count=2000):
@@ -19,7 +19,7 @@ def held_out(seed, count=2000):
 @pytest.fixture(scope="module")
 def calibration():
     raw, lengths = held_out(0)
-    return fit_calibration(raw, np.zeros_like(raw), lengths, ENGLISH, ("en",))
+    return fit_calibration(raw, np.zeros_like(raw), lengths, *ONE_DOMAIN)
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +39,7 @@ def test_answers_near_nine_in_ten_are_right_that_often(unseen):
 def test_the_ngram_model_is_weighted_by_what_it_adds():
     (raw, lengths), rng = held_out(0), np.random.default_rng(2)
     noise, as_good = rng.normal(size=raw.shape), np.log(lengths) / 5 * [-1, 1] + rng.normal(size=raw.shape)
-    useless, useful = (fit_calibration(raw, ngram, lengths, ENGLISH, ("en",)) for ngram in (noise, as_good))
+    useless, useful = (fit_calibration(raw, ngram, lengths, *ONE_DOMAIN) for ngram in (noise, as_good))
     assert useless.ngram_weight < 0.3
     assert useful.ngram_weight == pytest.approx(3, rel=0.25)
     assert useful.evidence(1, 100, "de", ngram_logit=5) == useful.evidence(1, 100, "de", ngram_logit=-5)
