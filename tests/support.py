@@ -1,9 +1,12 @@
 """Small stand-ins for a corpus and an encoder, and ways to run the CLI."""
 
 import json
+import signal
 import subprocess
 import sys
+import threading
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 
@@ -70,8 +73,20 @@ def run(*words, ok=True, charset="utf-8", **options):
     return result
 
 
+@contextmanager
 def start(*words):
-    return subprocess.Popen([*COMMAND, *map(str, words)], stderr=subprocess.PIPE, text=True)
+    """The CLI in a process of its own, which is killed if it runs for five minutes."""
+    # A shell starts background jobs with Ctrl-C ignored, and children would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    with subprocess.Popen([*COMMAND, *map(str, words)], stderr=subprocess.PIPE, text=True) as process:
+        watchdog = threading.Timer(300, process.kill)
+        watchdog.start()
+        try:
+            yield process
+            process.wait()
+        finally:
+            watchdog.cancel()
+            process.kill()
 
 
 def wait_for(condition, seconds=180):
