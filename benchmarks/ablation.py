@@ -25,7 +25,7 @@ OBJECTIVES = {
     "cross-entropy alone": ["--mmd-weight", "0", "--contrastive-weight", "0"],
 }
 # The default recipe's additions would hide what equation 4 does.
-EQUATION_4_ALONE = ["--pairwise-weight", "0", "--probe-pairs", "0", "--ngram-pairs", "0", "--hold-out", "none"]
+EQUATION_4_ALONE = ["--pairwise-weight", "0", "--probe-pairs", "0", "--hold-out", "none"]
 
 
 @click.command(cls=Command, context_settings={"ignore_unknown_options": True})

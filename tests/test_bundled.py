@@ -8,11 +8,11 @@ from benchmarks.disguises import DISGUISES
 from detector.model.checkpoint import bundled_folder
 from support import read_jsonl, run
 
-# Model-written. Their scores pin the repair, the tokenizers, the engine and the n-gram hash.
+# Model-written. Their scores pin the repair, the tokenizers and the engine.
 REFERENCE = {
-    "Regular ferry services play a vital role in connecting coastal communities and fostering economic growth.": 0.751,
-    "The ferry left late again, so we ate our sandwiches on the pier and watched the gulls fight over a chip.": 0.145,
-    "Regelmäßige Fährverbindungen spielen eine entscheidende Rolle für die Entwicklung der Küstenregionen.": 0.405,
+    "Regular ferry services play a vital role in connecting coastal communities and fostering economic growth.": 0.737,
+    "The ferry left late again, so we ate our sandwiches on the pier and watched the gulls fight over a chip.": 0.179,
+    "Regelmäßige Fährverbindungen spielen eine entscheidende Rolle für die Entwicklung der Küstenregionen.": 0.490,
 }
 
 

@@ -39,7 +39,6 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Calibration:
-    ngram_weight: float = 0  # beside the network's 1
     scale: ByLength = (1, 1)
     bias: ByLength = (0, 0)
     # Subtracted from every logit, so that few people's texts are called machine. A pair does without it.
@@ -52,10 +51,9 @@ class Calibration:
     # From a length in tokens upward: for each share of the held-out human texts, the logit that they pass.
     human_tails: dict[int, dict[float, float]] = field(default_factory=dict)
 
-    def evidence(self, raw_logit: float, tokens: int, language: str, ngram_logit: float = 0) -> Evidence:
+    def evidence(self, raw_logit: float, tokens: int, language: str) -> Evidence:
         known = language in self.languages
-        mixed = raw_logit + known * self.ngram_weight * ngram_logit  # N-grams do not carry over between languages.
-        logit = at_length(self.scale, tokens) * mixed + at_length(self.bias, tokens)
+        logit = at_length(self.scale, tokens) * raw_logit + at_length(self.bias, tokens)
         return Evidence(
             machine_logit=logit * (1 if known else self.unknown_language_scale) - self.human_prior,
             pair_scale=at_length(self.pair_scale, tokens),

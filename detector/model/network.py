@@ -15,7 +15,6 @@ from transformers import AutoConfig, AutoModel
 from transformers.utils import logging as transformers_logging
 
 from detector.errors import DetectorError, describe
-from detector.model import ngrams
 from detector.model.checkpoint import WEIGHTS_FILE
 from detector.model.recipe import Recipe
 
@@ -69,8 +68,7 @@ class Network(nn.Module):
             weight.copy_(weights[name])
 
     def load_checkpoint(self, folder: Path) -> None:
-        weights = load_file(folder / WEIGHTS_FILE)
-        self.load_trained_weights({name: weight for name, weight in weights.items() if name != ngrams.KEY})
+        self.load_trained_weights(load_file(folder / WEIGHTS_FILE))
 
     def freeze(self, precision: torch.dtype) -> None:
         """Ready for scoring: adapters folded in, and the encoder's matrices cast once instead of in every call."""

@@ -44,7 +44,6 @@ class Recipe:
 
     # The run.
     probe_pairs: int = setting(3000, "Pairs that fit the linear head before the first step.")
-    ngram_pairs: int = setting(800_000, "Most pairs that fit the n-gram model after the last step; 0 has none.")
     learning_rate: float = setting(8e-4, "Adam's peak learning rate.")
     warmup_steps: int = setting(40, "Steps over which the learning rate rises.")
     decay_from: int = setting(600, "Step after which it falls as 1/sqrt(step); 0 never.")
@@ -77,7 +76,6 @@ RECIPES = {
         normalize_mmd=False,
         pairwise_weight=0,
         probe_pairs=0,
-        ngram_pairs=0,
         learning_rate=2e-5,
         warmup_steps=0,
         decay_from=0,
@@ -92,7 +90,7 @@ RECIPES = {
 # These give the weights their shape.
 NETWORK_SETTINGS = ("encoder", "revision", "layers", "pooling", "head", "lora_rank")
 # These change no step's result, so a resumed run may have others.
-FREE_SETTINGS = ("epochs", "longest_run", "gradient_checkpointing", "tie_rule", "ngram_pairs")
+FREE_SETTINGS = ("epochs", "longest_run", "gradient_checkpointing", "tie_rule")
 
 
 def flag(name: str) -> str:

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from detector.model.calibration import Evidence
-from detector.model.checkpoint import WEIGHTS_FILE, read_config
+from detector.model.checkpoint import read_config
 from detector.model.encoder import encoder_folder
-from detector.model.ngrams import ngram_logit, read_ngrams
 from detector.text.windows import Windower
 
 
@@ -19,17 +18,14 @@ class Scorer:
         from detector.model.engine import Engine
 
         self.windower = Windower(encoder, recipe.window_tokens)
-        self._ngrams = read_ngrams(checkpoint / WEIGHTS_FILE)
         self.engine = Engine.load(checkpoint, recipe, encoder, device)
 
     def evidence(self, languages: Mapping[str, str]) -> dict[str, Evidence]:
         """`languages` maps each text to its language. A text with no tokens gives no evidence."""
         texts = list(languages)
         tokens = {text: ids for text, ids in zip(texts, self.windower.tokens(texts), strict=True) if ids}
-        windows = [self.windower.split(ids) for ids in tokens.values()]
+        logits = self.engine.machine_logits([self.windower.split(ids) for ids in tokens.values()])
         return {
-            text: self.config.calibration.evidence(logit, len(ids), languages[text], ngram_logit(self._ngrams, cut))
-            for (text, ids), cut, logit in zip(
-                tokens.items(), windows, self.engine.machine_logits(windows), strict=True
-            )
+            text: self.config.calibration.evidence(logit, len(ids), languages[text])
+            for (text, ids), logit in zip(tokens.items(), logits, strict=True)
         }

@@ -45,7 +45,6 @@ log = logging.getLogger(__name__)
 
 def calibrate(
     engine: Engine,
-    ngrams: np.ndarray | None,
     splits: Splits,
     windower: Windower,
     recipe: Recipe,
@@ -59,9 +58,7 @@ def calibrate(
         return replace(parent or Calibration(), languages=known)
     log.info("Calibrating on %d held-out texts.", len(splits.calibration))
     pairs = HeldOutPairs(splits.calibration, 2 * recipe.validation_pairs, CALIBRATION_WORDS, windower)
-    return fit_calibration(
-        pairs.raw_logits(engine), pairs.ngram_logits(ngrams), pairs.lengths, pairs.languages, pairs.domains, known
-    )
+    return fit_calibration(pairs.raw_logits(engine), pairs.lengths, pairs.languages, pairs.domains, known)
 
 
 def _known_languages(train: Sequence[Example]) -> tuple[str, ...]:
@@ -71,7 +68,6 @@ def _known_languages(train: Sequence[Example]) -> tuple[str, ...]:
 
 def fit_calibration(
     raw: np.ndarray,
-    ngram: np.ndarray,
     lengths: np.ndarray,
     languages: Sequence[Sequence[str]],
     domains: Sequence[str],
@@ -81,14 +77,11 @@ def fit_calibration(
     is_known = np.array([set(pair) <= set(known) for pair in languages])
     if is_known.sum() < len(raw) / 2:  # Too few to fit on alone.
         is_known[:] = True
-    shares = _fit(np.concatenate([np.diff(raw), np.diff(ngram)], 1)[is_known], scales=2)
-    ngram_weight = shares[1] / shares[0] if ngram.any() else 0
-    mixed = raw + ngram_weight * ngram * is_known[:, None]
     long = np.vectorize(longness, otypes=[float])(lengths)
     blend = np.stack([1 - long, long], -1)  # [pairs, 2, (short, long)]
 
     toward_truth = np.array([-1, 1])[:, None]
-    features = np.concatenate([blend * mixed[..., None], blend], -1)  # [pairs, 2, 4]
+    features = np.concatenate([blend * raw[..., None], blend], -1)  # [pairs, 2, 4]
     weights = _fit((features * toward_truth)[is_known].reshape(-1, 4), scales=2)
     logits = features @ weights  # [pairs, 2]
     differences = np.diff(logits)  # [pairs, 1]
@@ -96,7 +89,6 @@ def fit_calibration(
     pair_scale = _fit(pair_features[is_known], scales=2)
 
     calibration = Calibration(
-        ngram_weight=ngram_weight,
         scale=(weights[0], weights[1]),
         bias=(weights[2], weights[3]),
         human_prior=max(float(np.quantile(logits[is_known, 0], 1 - FALSE_ALARM_RATE)), 0),
@@ -110,10 +102,7 @@ def fit_calibration(
 
     # A margin of 1 marks the texts that a margin applies to.
     evidence = replace(calibration, tie_margin=1).evidence
-    pairs = [
-        tuple(map(evidence, *pair))
-        for pair in zip(raw.tolist(), lengths.tolist(), languages, ngram.tolist(), strict=True)
-    ]
+    pairs = [tuple(map(evidence, *pair)) for pair in zip(raw.tolist(), lengths.tolist(), languages, strict=True)]
     return replace(
         calibration, tie_margin=fit_margin(pairs, list(zip(domains, lengths.mean(1) < SHORT_PAIR, strict=True)))
     )

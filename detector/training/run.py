@@ -2,23 +2,19 @@
 
 import logging
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 
-import numpy as np
 import torch
 from safetensors.torch import save
 
 from detector import __version__
 from detector.errors import DetectorError
 from detector.files import ensure_writable
-from detector.model import ngrams
 from detector.model.checkpoint import (
     CONFIG_FILE,
     OTHER_LANGUAGES,
-    WEIGHTS_FILE,
     copy_checkpoint,
     read_config,
     write_checkpoint,
@@ -31,9 +27,8 @@ from detector.model.recipe import Recipe
 from detector.text.windows import Windower
 from detector.training.calibrate import calibrate
 from detector.training.data import read_labelled, read_unlabelled
-from detector.training.formats import Example, checksum
+from detector.training.formats import checksum
 from detector.training.loop import Limits, Loop
-from detector.training.ngram_fit import fit_ngrams
 from detector.training.probe import fit_probe
 from detector.training.processes import Processes
 from detector.training.sampling import Batches
@@ -111,9 +106,8 @@ def train(job: Job, recipe: Recipe) -> None:
         return
 
     network.load_trained_weights(best.weights)
-    ngram_weights = _ngram_weights(job, recipe, splits.train, windower)
     inherited = parent.calibration if parent else None
-    calibration = calibrate(Engine(network.eval(), device), ngram_weights, splits, windower, recipe, inherited)
+    calibration = calibrate(Engine(network.eval(), device), splits, windower, recipe, inherited)
     record = {
         "steps": progress.step,
         "minutes": round(progress.seconds / 60, 1),
@@ -123,8 +117,7 @@ def train(job: Job, recipe: Recipe) -> None:
         "data_sha256": progress.checksums,
         "versions": {"detector": __version__} | {name: version(name) for name in ("torch", "transformers", "peft")},
     }
-    weights = best.weights | ({} if ngram_weights is None else {ngrams.KEY: torch.from_numpy(ngram_weights)})
-    write_checkpoint(job.out, save(weights), recipe, calibration, record)
+    write_checkpoint(job.out, save(best.weights), recipe, calibration, record)
     if job.parent and (job.parent / OTHER_LANGUAGES).is_dir() and not (job.out / OTHER_LANGUAGES).exists():
         copy_checkpoint(job.parent / OTHER_LANGUAGES, job.out / OTHER_LANGUAGES)
         log.info("Texts that are not English go to %s, which is the parent's, unchanged.", job.out / OTHER_LANGUAGES)
@@ -144,15 +137,6 @@ def _check_out(job: Job) -> bool:
         log.info("%s holds no training state, so this run starts from the beginning.", job.out)
     ensure_writable(job.out)
     return job.resume and has_state
-
-
-def _ngram_weights(job: Job, recipe: Recipe, source: Sequence[Example], windower: Windower) -> np.ndarray | None:
-    if not recipe.ngram_pairs:
-        return None
-    if job.parent:  # A user's few texts would make a much poorer model than the parent's.
-        return ngrams.read_ngrams(job.parent / WEIGHTS_FILE)
-    log.info("Fitting the n-gram model.")
-    return fit_ngrams(source, windower, recipe)
 
 
 def _checksums(job: Job) -> dict[str, str]:

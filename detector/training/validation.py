@@ -8,7 +8,6 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from detector.model.engine import Engine
-from detector.model.ngrams import ngram_logit
 from detector.text.windows import Windower
 from detector.training.formats import Example
 from detector.training.sampling import PairSampler
@@ -36,10 +35,6 @@ class HeldOutPairs:
     def raw_logits(self, engine: Engine) -> np.ndarray:
         """[pairs, (human, machine)]"""
         return np.reshape(engine.machine_logits(self._windows), (-1, 2))
-
-    def ngram_logits(self, weights: np.ndarray | None) -> np.ndarray:
-        """[pairs, (human, machine)]"""
-        return np.reshape([ngram_logit(weights, windows) for windows in self._windows], (-1, 2))
 
     def auc(self, engine: Engine) -> float:
         """ROC-AUC of the pairs in both orders. It needs no calibration."""

@@ -5,8 +5,6 @@ from detector.pan.measures import mean_measure
 from detector.scoring.decision import decide_pair, decide_text
 from detector.training.calibrate import fit_calibration
 
-ONE_DOMAIN = ([["en", "en"]] * 2000, ["news"] * 2000, ("en",))
-
 
 def held_out(seed, count=2000):
     """Overconfident logits that part the classes more in long texts, with a shift that a pair's texts share."""
@@ -18,8 +16,7 @@ def held_out(seed, count=2000):
 
 @pytest.fixture(scope="module")
 def calibration():
-    raw, lengths = held_out(0)
-    return fit_calibration(raw, np.zeros_like(raw), lengths, *ONE_DOMAIN)
+    return fit_calibration(*held_out(0), [["en", "en"]] * 2000, ["news"] * 2000, ("en",))
 
 
 @pytest.fixture(scope="module")
@@ -34,15 +31,6 @@ def test_answers_near_nine_in_ten_are_right_that_often(unseen):
     answers = [decide_pair(machine, human, "off").probability for human, machine in unseen]
     near = [answer > 0.5 for answer in answers if 0.85 < max(answer, 1 - answer) < 0.95]
     assert np.mean(near) == pytest.approx(0.9, abs=0.04)
-
-
-def test_the_ngram_model_is_weighted_by_what_it_adds():
-    (raw, lengths), rng = held_out(0), np.random.default_rng(2)
-    noise, as_good = rng.normal(size=raw.shape), np.log(lengths) / 5 * [-1, 1] + rng.normal(size=raw.shape)
-    useless, useful = (fit_calibration(raw, ngram, lengths, *ONE_DOMAIN) for ngram in (noise, as_good))
-    assert useless.ngram_weight < 0.3
-    assert useful.ngram_weight == pytest.approx(3, rel=0.25)
-    assert useful.evidence(1, 100, "de", ngram_logit=5) == useful.evidence(1, 100, "de", ngram_logit=-5)
 
 
 def test_few_people_are_called_machine(unseen):

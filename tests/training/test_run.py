@@ -11,8 +11,6 @@ import torch
 from safetensors.torch import load_file
 
 from detector import Detector
-from detector.model.ngrams import ngram_logit, read_ngrams
-from detector.text.windows import Windower
 from detector.training import trainer
 from support import labelled, make_encoder, make_text, pairs, read_jsonl, run, start, write_jsonl
 
@@ -37,12 +35,6 @@ def test_the_adapters_learn_without_the_probe(train, tmp_path):
     losses = [row["ce"] for row in read_jsonl(tmp_path / "training-log.jsonl") if "ce" in row]
     assert losses[-1] < losses[0] / 2
     assert (tmp_path / "training.png").read_bytes().startswith(b"\x89PNG")
-
-
-def test_the_ngram_model_alone_tells_the_two_styles_apart(checkpoint, encoder):
-    model, windower = read_ngrams(checkpoint / "weights.safetensors"), Windower(encoder, 32)
-    texts = windower.tokens([make_text(i % 2 == 1, -i) for i in range(1, 21)])
-    assert [ngram_logit(model, windower.split(tokens)) > 0 for tokens in texts] == [True, False] * 10
 
 
 def test_the_checkpoint_records_how_it_was_made(checkpoint):
