@@ -69,6 +69,14 @@ def test_with_no_command_it_scores_as_the_package_does_under_strict_limits(mount
     assert [row["is_human"] for row in read_jsonl(out / "predictions.jsonl")] == pytest.approx(expected, abs=0.01)
 
 
+def test_thread_pools_follow_the_cpu_quota():
+    script = (
+        "import detector, threadpoolctl, torch; detector.Detector.load().score('One text.'); "
+        "print({torch.get_num_threads(), *(pool['num_threads'] for pool in threadpoolctl.threadpool_info())})"
+    )
+    assert run_image("--cpus", "1", "--entrypoint", "python", command=["-c", script]).stdout == "{1}\n"
+
+
 def test_with_no_arguments_it_follows_tiras_variables(demo, out):
     run_image("-v", f"{demo}:/in:ro", "-v", f"{out}:/out", "-e", "inputDataset=/in", "-e", "outputDir=/out")
     assert len(read_jsonl(out / "predictions.jsonl")) == 6

@@ -8,6 +8,7 @@ from pathlib import Path
 import psutil
 import torch
 from joblib import cpu_count
+from threadpoolctl import threadpool_limits
 
 from detector.errors import DetectorError, describe
 
@@ -18,9 +19,10 @@ log = logging.getLogger(__name__)
 
 def choose_device(name: str) -> torch.device:
     """`name` is auto, cpu, cuda or cuda:N."""
-    if "OMP_NUM_THREADS" not in os.environ:
-        # Torch counts the host's cores; under a CPU quota, that many threads only wait for each other.
-        torch.set_num_threads(min(torch.get_num_threads(), cpu_count()))
+    if "OMP_NUM_THREADS" not in os.environ and (quota := cpu_count()) < (os.cpu_count() or 1):
+        # Torch and BLAS count the host's cores; under a CPU quota, that many threads only wait for each other.
+        torch.set_num_threads(min(torch.get_num_threads(), quota))
+        threadpool_limits(quota, "blas")
     if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
         return torch.device("cpu")
     try:
