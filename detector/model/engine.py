@@ -34,14 +34,14 @@ class Engine:
             network = Network(recipe, encoder_folder, device)
             network.load_checkpoint(checkpoint)
             network.freeze(scoring_precision(device))
-            engine = cls(network, device)
-            engine.machine_logits([[[0] * recipe.window_tokens]])  # A GPU that fails should do so now.
-            return engine
+            return cls(network, device)
 
         device = choose_device(device_wanted)
         if device.type != "cpu":
             try:
-                return on(device)
+                engine = on(device)
+                engine.machine_logits([[[0] * recipe.window_tokens]])  # A GPU that fails should do so now.
+                return engine
             except RuntimeError as error:
                 device = fall_back_to_cpu(device_wanted, error)
         return on(device)
