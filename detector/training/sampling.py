@@ -84,7 +84,9 @@ class Batches:
         return Batch(views([e.text for e in source]), views(target), [e.is_machine for e in source])
 
     def _crops(self, rng: Random) -> Batch:
-        length = crop_length(self._windower, self._recipe, rng)  # One for the whole step leaves next to no padding.
+        longest = self._windower.capacity
+        # One length for the whole step leaves next to no padding.
+        length = draw_length(min(self._recipe.shortest_crop, longest), longest, rng)
         pairs = [[example.text for example in self._pairs.draw(rng)] for _ in range(self._recipe.batch_size // 2)]
         target = [[text] for text in rng.choices(self._target, k=self._recipe.target_batch_size)]
         return Batch(self._views(pairs, length, rng), self._views(target, length, rng), [False, True] * len(pairs))
@@ -104,9 +106,9 @@ class Batches:
         return views
 
 
-def crop_length(windower: Windower, recipe: Recipe, rng: Random) -> int:
-    shortest = min(recipe.shortest_crop, windower.capacity)
-    return round(math.exp(rng.uniform(math.log(shortest), math.log(windower.capacity))))
+def draw_length(shortest: int, longest: int, rng: Random) -> int:
+    """Uniform in log length, so that short texts are well represented."""
+    return round(math.exp(rng.uniform(math.log(shortest), math.log(longest))))
 
 
 def _in_epochs(texts: int, batch_size: int, step: int, seed: int) -> list[int]:

@@ -1,6 +1,5 @@
 """Held-out pairs of mixed length, scored the way that `predict` scores them."""
 
-import math
 from collections.abc import Sequence
 from random import Random
 
@@ -10,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 from detector.model.engine import Engine
 from detector.text.windows import Windower
 from detector.training.formats import Example
-from detector.training.sampling import PairSampler
+from detector.training.sampling import PairSampler, draw_length
 
 FEWEST_WORDS = 20
 
@@ -24,7 +23,7 @@ class HeldOutPairs:
         for _ in range(min(count, 4 * len(examples))):
             pair = sampler.draw(rng)
             words = [example.text.split(maxsplit=most_words) for example in pair]
-            length = round(math.exp(rng.uniform(math.log(FEWEST_WORDS), math.log(most_words))))
+            length = draw_length(FEWEST_WORDS, most_words, rng)
             texts += [" ".join(side[: min(length, *map(len, words))]) for side in words]
             self.languages.append([example.language for example in pair])
             self.domains.append(pair[1].domain)
