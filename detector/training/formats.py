@@ -35,9 +35,10 @@ class Example:
 
 def examples_in(path: Path, split: str = "train") -> Iterator[Example]:
     """The labelled texts of a file or folder. Of a folder that comes split, `split` is the part to read."""
+    is_pan24 = _is_pan24(path)
     for file in _files(path, split):
         for row in _rows(file):
-            if _is_pan24(path):
+            if is_pan24:
                 is_machine = file.parent != path
                 topic = str(row.fields.get("id", "")).partition("/")[2]
                 yield Example(_text(row), is_machine, topic=topic, generator=file.stem if is_machine else "")
