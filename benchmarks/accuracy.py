@@ -3,9 +3,10 @@
 import hashlib
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import get_args
 
@@ -46,6 +47,7 @@ PEERS = {
 @click.option("--peer", "wanted", multiple=True, type=click.Choice(list(PEERS)), help="[default: all]")
 @click.option("--answers", multiple=True, type=(str, EXISTING), metavar="NAME FILE", help="Another system's answers.")
 @click.option("--cache", "cache_file", type=click.Path(path_type=Path), default="out/peers.sqlite", show_default=True)
+@click.option("--per-source", type=click.IntRange(2), help="Use only the first cases of each source, as peers are slow.")
 @model_option
 def main(
     cases: Path,
@@ -54,13 +56,16 @@ def main(
     wanted: Sequence[str],
     answers: Sequence[tuple[str, Path]],
     cache_file: Path,
+    per_source: int | None,
     model: Path | None,
 ) -> None:
     """Print each system's mean by variant and its rank. A source named VARIANT-GROUP belongs to VARIANT."""
     labelled, wanted = read_set(cases, truth), wanted or list(PEERS)
     if "tf-idf" in wanted and not corpus:
         raise click.UsageError("tf-idf needs --corpus")
-    systems = {name: read_answers(path, labelled.truth) for name, path in answers}
+    places = labelled.first_of_each_source(per_source)
+    systems = {name: read_answers(path, labelled.truth)[places] for name, path in answers}
+    labelled = labelled.only(places)
     rarity = Windower(encoder_folder(Recipe.encoder, Recipe.revision), Recipe.window_tokens).rarity
     loaders: dict[str, Callable[[], peers.Peer]] = {
         "tf-idf": lambda: peers.tf_idf(read_labelled(corpus or Path(), rarity)),
@@ -69,30 +74,30 @@ def main(
         "small-fast-detect-gpt": peers.small_fast_detect_gpt,
     }
     texts = [repair(text, rarity) for case in labelled.cases for text in case]
-    for name in wanted:
-        key = name + (checksum(corpus) if corpus and name == "tf-idf" else "")
+    keyed = {name + (checksum(corpus) if corpus and name == "tf-idf" else ""): loaders[name] for name in wanted}
+    by_peer = cached_numbers(cache_file, keyed, texts).reshape(len(keyed), len(labelled.cases), -1)
+    for name, numbers in zip(dict.fromkeys(wanted), by_peer, strict=True):
         centre, slope = PEERS[name]
-        numbers = cached_numbers(cache_file, key, loaders[name], texts).reshape(len(labelled.cases), -1)
         logits = slope * (numbers[:, 0] - (numbers[:, 1] if labelled.truth.format == PAIRS else centre))
         systems[name] = np.nan_to_num(expit(logits), nan=0.5)
     rows = [{"system": name} | figures(labelled.truth, s) for name, s in (systems | _product(labelled, model)).items()]
     click.echo(tabulate(rows, "keys", "pipe", floatfmt=".3f"))
 
 
-def cached_numbers(file: Path, key: str, load: Callable[[], peers.Peer], texts: Sequence[str]) -> np.ndarray:
-    """Each number is stored as it comes, so a stopped run loses none. A peer loads only if it is needed."""
+def cached_numbers(file: Path, loaders: Mapping[str, Callable[[], peers.Peer]], texts: Sequence[str]) -> np.ndarray:
+    """[peers, texts]. Each is stored as it comes, so a stopped run loses none. A peer loads only if it is needed."""
     file.parent.mkdir(parents=True, exist_ok=True)
-    peer, numbers = cache(load), []
+    peer, numbers = cache(lambda key: loaders[key]()), []
     with closing(sqlite3.connect(file, isolation_level=None)) as stored:
         stored.execute("CREATE TABLE IF NOT EXISTS numbers (digest TEXT PRIMARY KEY, number REAL)")
-        for text in tqdm(texts, desc=key[:24], leave=False, disable=None):
+        for text, key in tqdm(list(product(texts, loaders)), desc="peers", leave=False, disable=None):
             digest = hashlib.sha256(f"{key}\n{text}".encode()).hexdigest()
             row = stored.execute("SELECT number FROM numbers WHERE digest = ?", [digest]).fetchone()
             if row is None:
-                row = [peer()(text) if text else None]
+                row = [peer(key)(text) if text else None]
                 stored.execute("INSERT OR REPLACE INTO numbers VALUES (?, ?)", [digest, *row])
             numbers.append(row[0])
-    return np.array(numbers, dtype=float)
+    return np.array(numbers, dtype=float).reshape(len(texts), -1).T
 
 
 def figures(truth: Truth, answers: np.ndarray) -> dict[str, float]:

@@ -1,6 +1,7 @@
 """Other detectors. Each gives a text a number that is higher for a machine."""
 
 from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
 
 import torch
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -63,10 +64,12 @@ def small_fast_detect_gpt() -> Peer:
     return peer
 
 
+@cache
 def _logits(name: str, kind: type[AutoModelForCausalLM]) -> Callable[[str], tuple[torch.Tensor, torch.Tensor]]:
     device, tokenizer = choose_device("auto"), AutoTokenizer.from_pretrained(name)
     model = kind.from_pretrained(name, dtype=torch.float32).to(device).eval()
 
+    @lru_cache(maxsize=1)  # Two peers ask one model about the same text in turn.
     @torch.no_grad()
     def ids_and_logits(text: str) -> tuple[torch.Tensor, torch.Tensor]:
         ids = tokenizer(text, truncation=True, max_length=MOST_TOKENS, return_tensors="pt").input_ids.to(device)

@@ -21,6 +21,16 @@ class Labelled:
     cases: list[list[str]]  # in the truth's order
     truth: Truth
 
+    def first_of_each_source(self, most: int | None) -> list[int]:
+        return sorted(i for places in (self.truth.sources.values() or [range(len(self.cases))]) for i in places[:most])
+
+    def only(self, places: list[int]) -> "Labelled":
+        new = {old: i for i, old in enumerate(places)}
+        sources = {name: [new[i] for i in own if i in new] for name, own in self.truth.sources.items()}
+        ids = [self.truth.ids[i] for i in places]
+        truth = Truth(self.truth.format, ids, self.truth.positive[places], {"source": sources})
+        return Labelled([self.cases[i] for i in places], truth)
+
     def sample(self, sources: str, most: int) -> tuple[list[list[str]], np.ndarray]:
         """Some cases and their truth, from the sources whose names start with `sources`."""
         named = [i for name, places in self.truth.sources.items() if name.startswith(sources) for i in places]

@@ -41,9 +41,18 @@ def test_accuracy_ranks_peers_answer_files_and_each_tie_rule(files, checkpoint, 
 
 
 def test_a_peer_is_not_loaded_for_texts_that_it_has_scored(tmp_path):
-    first = accuracy.cached_numbers(tmp_path / "cache", "length", lambda: len, ["a", "bcd", ""])
-    np.testing.assert_equal(first, [1, 3, np.nan])
-    np.testing.assert_equal(accuracy.cached_numbers(tmp_path / "cache", "length", pytest.fail, ["a", "bcd", ""]), first)
+    cache, texts = tmp_path / "cache", ["a", "bcd", ""]
+    first = accuracy.cached_numbers(cache, {"length": lambda: len, "one": lambda: bool}, texts)
+    np.testing.assert_equal(first, [[1, 3, np.nan], [1, 1, np.nan]])
+    np.testing.assert_equal(accuracy.cached_numbers(cache, {"length": pytest.fail}, texts), first[:1])
+
+
+def test_a_sample_measures_only_the_first_cases_of_each_source(files, checkpoint, tmp_path):
+    right_at_first = [{"id": f"p{i}", "is_human": i % 2 if i < 6 else 0.5} for i in range(12)]
+    flags = ["--peer", "tf-idf", "--corpus", write_jsonl(tmp_path / "corpus.jsonl", labelled(20))]
+    flags += ["--answers", "early", write_jsonl(tmp_path / "early.jsonl", right_at_first), "--per-source", 2]
+    table = rows(call(accuracy, *files, *flags, "--cache", tmp_path / "cache", "--model", checkpoint))
+    assert table[1] == ["early", "1.000", "1.000", "1.000"]
 
 
 def test_a_repaired_form_costs_nothing(files, checkpoint):
