@@ -25,8 +25,8 @@ def recipe_options(command: Callable[..., None]) -> Callable[..., None]:
             kind = ranges[kind](*setting.metadata["range"])
         elif get_args(kind):
             kind = click.Choice(get_args(kind))
-        paper = getattr(RECIPES["paper"], setting.name)
-        values = f"default: {setting.default}" + f"; paper: {paper}" * (paper != setting.default)
+        default, paper = (getattr(RECIPES[name], setting.name) for name in ("default", "paper"))
+        values = f"default: {default}" + f"; paper: {paper}" * (paper != default)
         command = click.option(flag(setting.name), type=kind, help=f"{setting.metadata['help']}  [{values}]")(command)
     return command
 
@@ -80,6 +80,11 @@ def train(
         os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     from detector.training import run
     from detector.training.loop import Limits
+    from detector.training.state import STATE_FILE, saved_progress
+
+    if resume and name != "paper" and (out / STATE_FILE).exists():
+        # The default recipe may have changed since the run began.
+        recipe = overridden(saved_progress(out).recipe, given)
 
     limits = Limits(*(math.inf if limit is None else limit for limit in (max_steps, max_minutes)))
     run.train(run.Job(source, target, val, parent, out, limits, resume, overwrite, device), recipe)

@@ -15,6 +15,8 @@ def setting(default: Any, help: str, low: float = 0, high: float | None = None) 
 
 @dataclass(frozen=True)
 class Recipe:
+    """A default here is what a saved file that lacks the setting means. RECIPES has those of a new run."""
+
     # The network.
     encoder: str = setting("FacebookAI/roberta-base", "Base encoder: a Hugging Face name or a folder.")
     revision: str = setting("e2da8e2f811d1448a5b465c236feacd80ffbac7b", "The encoder's commit on the hub.")
@@ -31,6 +33,7 @@ class Recipe:
     target_batch_size: int = setting(6, "Target texts a step.", low=2)
     shortest_crop: int = setting(32, "Fewest tokens in a training crop.", low=4)
     other_language_share: float = setting(0.0, "Share of source pairs drawn from non-English texts.", high=1)
+    plainest_of: int = setting(1, "A pair's human text is the plainest of this many drawn.", low=1)
     synonym_rate: float = setting(0.1, "Share of words replaced in the second view.", high=1)
     typo_share: float = setting(0.2, "Share of second views with typing slips.", high=1)
     lowercase_share: float = setting(0.15, "Share of second views without capitals.", high=1)
@@ -60,7 +63,7 @@ class Recipe:
 
 
 RECIPES = {
-    "default": Recipe(),
+    "default": Recipe(plainest_of=3, lowercase_share=0.3),
     "paper": Recipe(
         layers=0,
         pooling="cls",

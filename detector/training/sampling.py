@@ -38,14 +38,15 @@ class PairSampler:
         self._not_english = [text for text in self._machines if text.language != "en"]
         self._other_language_share = other_language_share if self._not_english else 0
 
-    def draw(self, rng: Random) -> tuple[Example, Example]:
-        """A human text and a machine text, in that order."""
+    def draw(self, rng: Random, humans: int = 1) -> list[Example]:
+        """Some human texts, and last the machine text that they go with."""
         if rng.random() < self._other_language_share:
             machine = rng.choice(self._not_english)
         else:
             machine = rng.choices(self._machines, cum_weights=self._weights)[0]
         same_topic = self._by_topic.get(machine.topic) if rng.random() < SAME_TOPIC_SHARE else None
-        return rng.choice(same_topic or self._by_domain.get(machine.domain) or self._humans), machine
+        pool = same_topic or self._by_domain.get(machine.domain) or self._humans
+        return [*(rng.choice(pool) for _ in range(humans)), machine]
 
 
 @dataclass(frozen=True)
@@ -87,9 +88,17 @@ class Batches:
         longest = self._windower.capacity
         # One length for the whole step leaves next to no padding.
         length = draw_length(min(self._recipe.shortest_crop, longest), longest, rng)
-        pairs = [[example.text for example in self._pairs.draw(rng)] for _ in range(self._recipe.batch_size // 2)]
+        pairs = [self._plain_pair(rng) for _ in range(self._recipe.batch_size // 2)]
         target = [[text] for text in rng.choices(self._target, k=self._recipe.target_batch_size)]
         return Batch(self._views(pairs, length, rng), self._views(target, length, rng), [False, True] * len(pairs))
+
+    def _plain_pair(self, rng: Random) -> list[str]:
+        """Models write in familiar words. People who do so too get extra weight, so that it is not evidence."""
+        *humans, machine = (example.text for example in self._pairs.draw(rng, self._recipe.plainest_of))
+        return [min(humans, key=self._tokens_a_word), machine]
+
+    def _tokens_a_word(self, text: str) -> float:
+        return len(self._windower.tokens([text])[0]) / len(text.split())
 
     def _views(self, groups: Sequence[Sequence[str]], length: int, rng: Random) -> tuple[list[Window], list[Window]]:
         views: tuple[list[Window], list[Window]] = ([], [])

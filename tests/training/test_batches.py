@@ -50,6 +50,16 @@ def test_length_says_nothing_about_the_label(encoder):
         assert list(map(len, view[0::2])) == list(map(len, view[1::2]))
 
 
+@pytest.mark.parametrize(("plainest_of", "share"), [(1, 0.5), (3, 0.875)])
+def test_people_who_write_in_familiar_words_are_drawn_more_often(encoder, plainest_of, share):
+    source = [Example("the house " * 20, False), Example("zygotic quux " * 20, False), Example("a road " * 20, True)]
+    windower = Windower(encoder, 128)
+    batches = Batches(source, ["a big house"], load_synonyms(), windower, Recipe(plainest_of=plainest_of))
+    humans = [window for step in range(20) for window in batches.at(step).source[0][0::2]]
+    [[house]] = windower.tokens([" house"])
+    assert sum(house in window for window in humans) / len(humans) == pytest.approx(share, abs=0.07)
+
+
 def test_the_papers_batches_hold_each_text_once_an_epoch(encoder):
     source, windower = examples("a", 6), Windower(encoder, 512)
     batches = Batches(source, ["a big house"], load_synonyms(), windower, replace(RECIPES["paper"], batch_size=4))

@@ -50,6 +50,12 @@ def test_a_resumed_run_ends_as_one_that_ran_through(train, checkpoint, tmp_path)
     assert weights(tmp_path) == weights(checkpoint)
 
 
+def test_a_resumed_run_keeps_the_settings_that_it_began_with(train, data, tmp_path):
+    run(*train, "--lowercase-share", 0.9, "--max-steps", 1, "--out", tmp_path)
+    run("train", *data, "--max-steps", 2, "--out", tmp_path, "--resume")
+    assert (config(tmp_path)["recipe"]["lowercase_share"], config(tmp_path)["training"]["steps"]) == (0.9, 2)
+
+
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_loses_no_step(train, tmp_path, number):
     flags = [*train, "--dropout", "true"]
