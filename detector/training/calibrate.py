@@ -10,8 +10,8 @@ from itertools import pairwise, takewhile
 import numpy as np
 from scipy.optimize import minimize
 
+from detector.engines.engine import Engine
 from detector.model.calibration import Calibration, Evidence, longness
-from detector.model.engine import Engine
 from detector.model.recipe import Recipe
 from detector.pan.measures import mean_measure, rank
 from detector.scoring.decision import decide_pair, pair_logit, same_class
@@ -32,6 +32,7 @@ FEWEST_UNKNOWN_LANGUAGE_PAIRS = 30
 # One held-out language cannot speak for all the others, for better or worse.
 UNKNOWN_LANGUAGE_SCALES = (0.3, 0.8)
 LEAST_SCALE = 0.05
+FULL_DOMAIN_PAIRS = 50  # A domain with fewer counts for less than one.
 SHORT_PAIR = 60  # tokens
 TAIL_LENGTHS = (0, 60, 150, math.inf)  # tokens
 TAIL_SHARES = (0.5, 0.25, 0.1, 0.05, 0.02, 0.01)
@@ -80,13 +81,18 @@ def fit_calibration(
     long = np.vectorize(longness, otypes=[float])(lengths)
     blend = np.stack([1 - long, long], -1)  # [pairs, 2, (short, long)]
 
+    # Each domain is one sample of unseen text, however many pairs it has, so a large one must not set the odds alone.
+    sizes = Counter(domains)
+    votes = np.array([1 / max(sizes[domain], FULL_DOMAIN_PAIRS) for domain in domains])
+    votes /= votes.mean()
+
     toward_truth = np.array([-1, 1])[:, None]
     features = np.concatenate([blend * raw[..., None], blend], -1)  # [pairs, 2, 4]
-    weights = _fit((features * toward_truth)[is_known].reshape(-1, 4), scales=2)
+    weights = _fit((features * toward_truth)[is_known].reshape(-1, 4), votes[is_known].repeat(2), scales=2)
     logits = features @ weights  # [pairs, 2]
     differences = np.diff(logits)  # [pairs, 1]
     pair_features = blend.mean(1) * differences  # [pairs, (short, long)]
-    pair_scale = _fit(pair_features[is_known], scales=2)
+    pair_scale = _fit(pair_features[is_known], votes[is_known], scales=2)
 
     calibration = Calibration(
         scale=(weights[0], weights[1]),
@@ -97,7 +103,7 @@ def fit_calibration(
         human_tails=_human_tails(logits[is_known, 0], lengths[is_known, 0]),
     )
     if (~is_known).sum() >= FEWEST_UNKNOWN_LANGUAGE_PAIRS:
-        [scale] = _fit((pair_features[~is_known] @ pair_scale)[:, None], scales=1)
+        [scale] = _fit((pair_features[~is_known] @ pair_scale)[:, None], votes[~is_known], scales=1)
         calibration = replace(calibration, unknown_language_scale=float(np.clip(scale, *UNKNOWN_LANGUAGE_SCALES)))
 
     # A margin of 1 marks the texts that a margin applies to.
@@ -145,7 +151,7 @@ def _can_tie(text1: Evidence, text2: Evidence) -> bool:
     return same_class(text1, text2) and min(text1.tie_margin, text2.tie_margin) > 0
 
 
-def _fit(features: np.ndarray, scales: int) -> list[float]:
+def _fit(features: np.ndarray, votes: np.ndarray, scales: int) -> list[float]:
     """Logistic regression on [cases, features], signed so that a positive sum is the right answer.
 
     The first `scales` weights stay positive, so that calibration never turns an order around. A weak pull
@@ -154,7 +160,7 @@ def _fit(features: np.ndarray, scales: int) -> list[float]:
     start = np.arange(features.shape[1]) < scales
 
     def loss(weights: np.ndarray) -> float:
-        return float(np.logaddexp(0, -features @ weights).sum() + np.square(weights - start).sum())
+        return float(votes @ np.logaddexp(0, -features @ weights) + np.square(weights - start).sum())
 
     bounds = [(LEAST_SCALE if is_scale else None, None) for is_scale in start]
     return list(map(float, minimize(loss, start.astype(float), bounds=bounds).x))

@@ -61,3 +61,13 @@ def test_the_margin_ties_some_pairs_and_costs_little(unseen):
     truth = [1, 0] * 1000
     assert answers("margin").count(0.5) >= 10
     assert mean_measure(truth, answers("off")) - mean_measure(truth, answers("margin")) < 0.003
+
+
+def test_a_large_domain_counts_no_more_than_a_small_one():
+    (easy, lengths), noise = held_out(0, 200), np.random.default_rng(0).normal(0, 3, (200, 2))
+
+    def scale(copies):
+        raw, domains = np.concatenate([easy, *[noise] * copies]), ["easy"] * 200 + ["noise"] * 200 * copies
+        return fit_calibration(raw, np.tile(lengths, (1 + copies, 1)), [["en"] * 2] * len(raw), domains, ("en",)).scale
+
+    assert scale(4) == pytest.approx(scale(1), rel=0.05)
