@@ -4,7 +4,7 @@ import hashlib
 import os
 import secrets
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -19,6 +19,13 @@ def ensure_writable(folder: Path) -> None:
     except OSError as error:
         cause = "it is a file" if folder.is_file() else describe(error)
         raise DetectorError(f"cannot write to the directory {folder}: {cause}") from None
+
+
+def refuse_to_replace(output: Path, inputs: Iterable[Path]) -> None:
+    if output.is_dir():
+        raise DetectorError(f"{output} is a directory; choose another place for the output")
+    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise DetectorError(f"{output} is the input; choose another place for the output")
 
 
 @contextmanager

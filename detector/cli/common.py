@@ -14,7 +14,7 @@ import click
 
 from detector.cli.mounts import require_mount
 from detector.errors import DetectorError
-from detector.files import ensure_writable
+from detector.files import ensure_writable, refuse_to_replace
 from detector.model.recipe import TieRule
 
 
@@ -45,8 +45,7 @@ def check_page(page: Path | None, inputs: Iterable[Path]) -> None:
     """Refuse, before any slow work, a page that cannot be written or would replace an input."""
     if page:
         require_mount(page)
-        if page.exists() and any(path.exists() and page.samefile(path) for path in inputs):
-            raise DetectorError(f"{page} is an input; choose another name for the page")
+        refuse_to_replace(page, inputs)
         ensure_writable(page.parent)
 
 

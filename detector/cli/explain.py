@@ -76,7 +76,7 @@ def _read_text(file: BinaryIO, name: str) -> str:
     bad = content.find(0)
     try:
         if bad < 0:
-            return content.decode("utf-8-sig")
+            return content.decode().removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         bad = error.start
     line = content.count(b"\n", 0, bad) + 1

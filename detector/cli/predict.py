@@ -10,8 +10,7 @@ import click
 
 from detector.cli.common import Command, device_option, model_option, tie_rule_option
 from detector.cli.mounts import require_mount
-from detector.errors import DetectorError
-from detector.files import ensure_writable
+from detector.files import ensure_writable, refuse_to_replace
 from detector.model.recipe import TieRule
 from detector.pan.cases import ANSWERS_FILE, PAIRS, check_dataset, write_answers
 
@@ -41,8 +40,7 @@ def predict(input_path: Path, output_dir: Path, model: Path | None, tie_rule: Ti
     dataset = check_dataset(input_path)
     ensure_writable(output_dir)
     output = output_dir / ANSWERS_FILE
-    if output.is_dir() or (output.exists() and output.samefile(dataset.path)):
-        raise DetectorError(f"{output} is the input or a directory; choose another output directory")
+    refuse_to_replace(output, [dataset.path])
 
     from tqdm import tqdm
 

@@ -11,7 +11,7 @@ from random import Random
 from typing import Any
 
 from detector.errors import DetectorError
-from detector.files import ensure_writable, replacing
+from detector.files import ensure_writable, refuse_to_replace, replacing
 from detector.pan.cases import INPUT_FILE
 from detector.training.data import without_empty
 from detector.training.formats import Example, examples_in, split_files
@@ -29,8 +29,7 @@ def prepare(data: Path, out: Path, seed: int, overwrite: bool) -> None:
         raise DetectorError(f"{data} holds no train.jsonl or train.csv")
     paths = [*(out / f"{name}.jsonl" for name in PARTS), out / PAIRS_FILE, out / TRUTH_FILE]
     for path in filter(Path.exists, paths):
-        if any(map(path.samefile, given.values())):
-            raise DetectorError(f"{path} is the input; choose another output directory")
+        refuse_to_replace(path, given.values())
         if not overwrite:
             raise DetectorError(f"{path} exists; choose another output directory, or give --overwrite")
 

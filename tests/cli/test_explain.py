@@ -57,10 +57,14 @@ def test_another_encoding_is_named(explain, encoding, line):
     assert f"line {line}: not plain text in UTF-8" in explain("-", input="one\ncafé".encode(encoding), ok=False).stderr
 
 
+def test_a_byte_order_mark_does_not_shift_the_line_of_an_error(explain):
+    assert "line 3: not plain text" in explain("-", input=b"\xef\xbb\xbfa\n\n\xe9", ok=False).stderr
+
+
 def test_the_page_never_replaces_a_text(explain, tmp_path):
     assert "does not end in .html" in explain("--html", "human.txt", "machine.txt", ok=False).stderr
     (tmp_path / "text.html").write_text(HUMAN)
-    assert "is an input" in explain("text.html", "--html", "text.html", ok=False).stderr
+    assert "is the input" in explain("text.html", "--html", "text.html", ok=False).stderr
     assert (tmp_path / "human.txt").read_text() == (tmp_path / "text.html").read_text() == HUMAN
 
 
