@@ -49,10 +49,15 @@ COPY --from=package /package/opt/venv /opt/venv
 COPY entrypoint.sh docker/detector-train /usr/local/bin/
 # A --user may have no name and no home, and torch asks for both.
 ENV HF_HUB_OFFLINE=1 HOME=/tmp USER=detector NVIDIA_DRIVER_CAPABILITIES=compute,utility
-# The link serves a shell that resets PATH. A checkpoint that cannot score offline fails the build, not the run.
+# Exports are looked for in both, and a mounted checkpoint's is written to the first.
+ENV DETECTOR_CACHE=/tmp/.cache/detector:/opt/exports
+# The link serves a shell that resets PATH. Scoring a text for each encoder makes the int8 exports, and a checkpoint
+# that cannot score offline fails the build, not the run.
 RUN chmod 755 /usr/local/bin/entrypoint.sh /usr/local/bin/detector-train \
  && ln -s /opt/venv/bin/detector /usr/local/bin/detector \
- && echo '{"id": 1, "text1": "One text.", "text2": "Another."}' > /tmp/dataset.jsonl \
- && detector predict /tmp/dataset.jsonl /tmp/output --device cpu \
+ && echo '{"id": 1, "text1": "One text.", "text2": "Dieser zweite Text ist lang genug, damit man seine Sprache erkennt."}' \
+      > /tmp/dataset.jsonl \
+ && DETECTOR_CACHE=/opt/exports detector predict /tmp/dataset.jsonl /tmp/output --device cpu \
+ && chmod -R a+rX /opt/exports \
  && find /tmp -mindepth 1 -delete
 ENTRYPOINT ["/usr/local/bin/entrypoint.sh"]

@@ -47,7 +47,7 @@ PEERS = {
 @click.option("--peer", "wanted", multiple=True, type=click.Choice(list(PEERS)), help="[default: all]")
 @click.option("--answers", multiple=True, type=(str, EXISTING), metavar="NAME FILE", help="Another system's answers.")
 @click.option("--cache", "cache_file", type=click.Path(path_type=Path), default="out/peers.sqlite", show_default=True)
-@click.option("--per-source", type=click.IntRange(2), help="Use only the first cases of each source, as peers are slow.")
+@click.option("--per-source", type=click.IntRange(2), help="Use only the first cases of each source.")
 @model_option
 def main(
     cases: Path,

@@ -9,10 +9,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from transformers import AutoModelForCausalLM, AutoModelForSequenceClassification, AutoTokenizer
 
+from benchmarks.pipeline import OPENAI
 from detector.model.device import choose_device
 from detector.training.formats import Example
 
-OPENAI = "openai-community/roberta-base-openai-detector"
 SMALL, SMALL_INSTRUCT = "HuggingFaceTB/SmolLM2-135M", "HuggingFaceTB/SmolLM2-135M-Instruct"
 MOST_TOKENS = 512
 

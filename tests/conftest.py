@@ -8,7 +8,7 @@ from detector.model.encoder import encoder_folder
 from detector.model.recipe import Recipe
 from detector.text.windows import Windower
 from examples.demo_pairs import write_demo
-from support import QUICK, WORDNET, labelled, make_encoder, make_text, run, write_jsonl
+from support import GERMAN, QUICK, WORDNET, labelled, make_encoder, make_text, run, write_jsonl
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
@@ -21,6 +21,20 @@ def wordnet(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("WNSEARCHDIR", str(folder))
         yield folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _torch_engine(tmp_path_factory):
+    """Each new checkpoint would take seconds to convert, so only the tests that ask for int8 get it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DETECTOR_ENGINE", "torch")
+        patch.setenv("DETECTOR_CACHE", str(tmp_path_factory.mktemp("exports")))
+        yield
+
+
+@pytest.fixture
+def int8(monkeypatch):
+    monkeypatch.delenv("DETECTOR_ENGINE")
 
 
 @pytest.fixture(autouse=True)
@@ -63,7 +77,12 @@ def tiny(checkpoint):
 
 @pytest.fixture(scope="session")
 def bundled():
-    return Detector.load(device="cpu", tie_rule="off")
+    """As users get it, in int8."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("DETECTOR_ENGINE")
+        detector = Detector.load(device="cpu", tie_rule="off")
+        detector.score(GERMAN)  # The second engine is chosen with its first text.
+    return detector
 
 
 @pytest.fixture(scope="session")

@@ -21,6 +21,7 @@ COMMAND = [sys.executable, "-m", "detector"]
 SHARED = ["the", "a", "of", "and", "to", "in", "we", "it", "is", "was", "house", "river", "road", "big", "small"]
 HUMAN = ["gonna", "stuff", "yeah", "kinda", "mum", "dunno", "weird", "anyway"]
 MACHINE = ["delve", "moreover", "tapestry", "crucial", "foster", "robust", "realm", "overall"]
+GERMAN = "Die Fähre kam wieder zu spät, also haben wir unsere Brote am Steg gegessen und gewartet."
 WORDNET = """  1 An indented line is the licence.
 00000001 06 n 02 house 0 home 0 000 | a dwelling
 00000002 17 n 03 river 0 stream 0 water_course 0 000 | flowing water

@@ -5,6 +5,7 @@ from random import Random
 import pytest
 
 from benchmarks.disguises import DISGUISES
+from detector import Detector
 from detector.model.checkpoint import bundled_folder
 from support import read_jsonl, run
 
@@ -32,8 +33,9 @@ def test_a_change_of_form_to_either_text_keeps_the_verdict(bundled, demo, name):
 
 
 def test_reference_scores(bundled):
-    scores = [score.probability for score in bundled.score_many(REFERENCE)]
-    assert scores == pytest.approx(list(REFERENCE.values()), abs=0.01)  # bfloat16 moves them a little.
+    for detector, within in (Detector.load(device="cpu"), 0.002), (bundled, 0.06):  # float32, int8
+        scores = [score.probability for score in detector.score_many(REFERENCE)]
+        assert scores == pytest.approx(list(REFERENCE.values()), abs=within)
 
 
 def test_it_is_small():

@@ -9,11 +9,10 @@ import pytest
 
 from detector.pan.rehearsal import IMAGE
 from detector.pan.submission import read_task
-from support import ROOT, labelled, pairs, read_jsonl, run, wait_for, write_jsonl
+from support import GERMAN, ROOT, labelled, pairs, read_jsonl, run, wait_for, write_jsonl
 
 QUICK = ["--max-steps", 1, "--batch-size", 4, "--target-batch-size", 2, "--validation-pairs", 8]
 STRICT = ["--user", "4321:4321", "--read-only", "--tmpfs", "/tmp", "--cpus", "1", "--memory", "4g"]
-GERMAN = "Die Fähre kam wieder zu spät, also haben wir unsere Brote am Steg gegessen und gewartet."
 
 pytestmark = pytest.mark.container
 
@@ -64,7 +63,8 @@ def test_the_dry_run_checks_the_output_and_prints_the_upload_command(dry_run):
 
 
 def test_with_no_command_it_scores_as_the_package_does_under_strict_limits(mounts, cases, out, bundled):
-    run_image(*STRICT, *mounts, command=["--tie-rule", "off"])
+    result = run_image(*STRICT, *mounts, command=["--tie-rule", "off"])
+    assert result.stderr == "Scoring on cpu.\n"  # No conversion, and no fall back to torch.
     expected = [bundled.compare(case["text1"], case["text2"]).probability for case in cases]
     assert [row["is_human"] for row in read_jsonl(out / "predictions.jsonl")] == pytest.approx(expected, abs=0.01)
 
@@ -72,9 +72,12 @@ def test_with_no_command_it_scores_as_the_package_does_under_strict_limits(mount
 def test_thread_pools_follow_the_cpu_quota():
     script = (
         "import detector, threadpoolctl, torch; detector.Detector.load().score('One text.'); "
-        "print({torch.get_num_threads(), *(pool['num_threads'] for pool in threadpoolctl.threadpool_info())})"
+        "from detector.model.cores import usable_cores; "
+        "pools = [pool['num_threads'] for pool in threadpoolctl.threadpool_info()]; "
+        "print({usable_cores(), torch.get_num_threads(), *pools})"
     )
-    assert run_image("--cpus", "1", "--entrypoint", "python", command=["-c", script]).stdout == "{1}\n"
+    flags = ["--cpus", "1", "-e", "DETECTOR_ENGINE=torch", "--entrypoint", "python"]
+    assert run_image(*flags, command=["-c", script]).stdout == "{1}\n"
 
 
 def test_with_no_arguments_it_follows_tiras_variables(demo, out):
@@ -113,7 +116,10 @@ def test_prepare_train_from_bundled_predict_and_evaluate(mounts, out):
     data = ["--source", "/output/data", "--val", "/output/data", "--target", "/input/labelled.jsonl"]
     run_image(*mounts, command=["train", "--from", "bundled", *data, *QUICK, "--out", "/output/model"])
     model = ["-v", f"{out / 'model'}:/model:ro"]
-    run_image(*mounts, *model, command=["predict", "/output/data/pairs", "/output/answers", "--model", "/model"])
+    predict = ["predict", "/output/data/pairs", "/output/answers", "--model", "/model"]
+    messages = run_image(*STRICT, *mounts, *model, command=predict).stderr
+    assert "Converting /model" in messages
+    assert "Warning" not in messages
     result = run_image(*mounts, command=["evaluate", "/output/answers", "/output/data/pairs-truth.jsonl"])
     assert result.stdout.splitlines()[-1].split()[:2] == ["rank", "2"]
 

@@ -1,1 +1,1 @@
-"""The network, its checkpoint folder, and the engine that runs it."""
+"""The network, its settings, its checkpoint folder and the devices that it runs on."""

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,9 @@ from pydantic import TypeAdapter, ValidationError
 from detector.errors import DetectorError, describe
 from detector.files import ensure_writable, sha256, write_whole
 from detector.model.calibration import Calibration
+from detector.model.encoder import ENCODER_WEIGHTS, encoder_folder
 from detector.model.recipe import Recipe
+from detector.text.windows import Windower
 
 FORMAT_VERSION = 1
 CONFIG_FILE = "config.json"
@@ -27,6 +30,28 @@ class Config:
     calibration: Calibration
     weights_sha256: str
     training: dict[str, Any]  # for the reader; scoring needs none of it
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    """A checked folder, with its base encoder at hand."""
+
+    folder: Path
+    config: Config
+    encoder: Path
+
+    @classmethod
+    def open(cls, folder: Path) -> "Checkpoint":
+        config = read_config(folder)
+        return cls(folder.resolve(), config, encoder_folder(config.recipe.encoder, config.recipe.revision))
+
+    @property
+    def weight_files(self) -> tuple[Path, Path]:
+        return self.folder / WEIGHTS_FILE, self.encoder / ENCODER_WEIGHTS
+
+    @cached_property
+    def windower(self) -> Windower:
+        return Windower(self.encoder, self.config.recipe.window_tokens)
 
 
 def bundled_folder() -> Path:

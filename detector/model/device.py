@@ -7,10 +7,10 @@ from pathlib import Path
 
 import psutil
 import torch
-from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
 from detector.errors import DetectorError, describe
+from detector.model.cores import usable_cores
 
 MEMORY_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")  # cgroup v2, v1
 
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 def choose_device(name: str) -> torch.device:
     """`name` is auto, cpu, cuda or cuda:N."""
-    if "OMP_NUM_THREADS" not in os.environ and (quota := cpu_count()) < (os.cpu_count() or 1):
+    if (quota := usable_cores()) < (os.cpu_count() or 1):
         # Torch and BLAS count the host's cores; under a CPU quota, that many threads only wait for each other.
         torch.set_num_threads(min(torch.get_num_threads(), quota))
         threadpool_limits(quota, "blas")

@@ -9,7 +9,8 @@ from typing import Any
 from detector.errors import DetectorError, describe
 from detector.model.recipe import Recipe
 
-FILES = ["config.json", "tokenizer.json", "model.safetensors"]
+ENCODER_WEIGHTS = "model.safetensors"
+FILES = ["config.json", "tokenizer.json", ENCODER_WEIGHTS]
 
 log = logging.getLogger(__name__)
 

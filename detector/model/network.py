@@ -3,8 +3,10 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
+import numpy as np
 import torch
 from peft import LoraConfig, inject_adapter_in_model
 from peft.tuners.lora import LoraLayer
@@ -15,7 +17,7 @@ from transformers import AutoConfig, AutoModel
 from transformers.utils import logging as transformers_logging
 
 from detector.errors import DetectorError, describe
-from detector.model.checkpoint import WEIGHTS_FILE
+from detector.model.checkpoint import WEIGHTS_FILE, Checkpoint
 from detector.model.recipe import Recipe
 
 PROJECTION_SIZE = 300
@@ -41,7 +43,10 @@ class Network(nn.Module):
 
     def features(self, ids: Tensor, mask: Tensor) -> Tensor:
         """[texts, tokens] -> [texts, width]"""
-        states = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state.float()
+        return self.pool(self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state.float(), mask)
+
+    def pool(self, states: Tensor, mask: Tensor) -> Tensor:
+        """[texts, tokens, width] -> [texts, width]"""
         if self.pooling == "cls":
             pooled = states[:, 0]
         else:
@@ -70,23 +75,29 @@ class Network(nn.Module):
     def load_checkpoint(self, folder: Path) -> None:
         self.load_trained_weights(load_file(folder / WEIGHTS_FILE))
 
-    def freeze(self, precision: torch.dtype) -> None:
-        """Ready for scoring: adapters folded in, and the encoder's matrices cast once instead of in every call."""
-        self.eval().requires_grad_(False)
-        for module in self.encoder.modules():
-            if isinstance(module, LoraLayer):
-                module.merge()
-        for module in self.encoder.modules():
-            if isinstance(module, nn.Linear):
-                module.to(precision)
+
+def frozen_network(checkpoint: Checkpoint, device: torch.device, precision: torch.dtype) -> Network:
+    """Ready for scoring: adapters folded in, and the encoder's matrices cast once instead of in every call."""
+    network = Network(checkpoint.config.recipe, checkpoint.encoder, device)
+    network.load_checkpoint(checkpoint.folder)
+    network.eval().requires_grad_(False)
+    for name, module in list(network.encoder.named_modules()):
+        if isinstance(module, LoraLayer):
+            module.merge()
+            network.encoder.set_submodule(name, module.get_base_layer())
+    for module in network.encoder.modules():
+        if isinstance(module, nn.Linear):
+            module.to(precision)
+    return network
 
 
 def pad(windows: Sequence[Sequence[int]], device: torch.device) -> tuple[Tensor, Tensor]:
     """Token ids and their mask, both [windows, longest]. The mask hides the filler, so any id serves."""
-    longest = max(map(len, windows))
-    ids = torch.tensor([[*window, *[0] * (longest - len(window))] for window in windows])
-    mask = torch.arange(longest) < torch.tensor([len(window) for window in windows])[:, None]
-    return ids.to(device), mask.long().to(device)
+    lengths = np.array([len(window) for window in windows])
+    mask = np.arange(lengths.max()) < lengths[:, None]
+    ids = np.zeros(mask.shape, np.int64)
+    ids[mask] = np.fromiter(chain.from_iterable(windows), np.int64)
+    return torch.from_numpy(ids).to(device), torch.from_numpy(mask).long().to(device)
 
 
 @contextmanager

@@ -8,13 +8,18 @@ from typing import get_args
 from detector.errors import DetectorError
 from detector.model.calibration import Evidence
 from detector.model.checkpoint import bundled_folder
+from detector.model.cores import usable_cores
 from detector.model.recipe import TieRule
 from detector.scoring.decision import Comparison, Score, decide_pair, decide_text
 from detector.scoring.explanation import Explanation, explain
+from detector.scoring.preparation import Preparer
 from detector.scoring.reader import Reader
 
 # Cases are read this many characters at a time: memory stays flat, and a GPU still gets full batches.
-CPU_CHUNK, GPU_CHUNK = 50_000, 2_000_000
+CPU_CHUNK = 25_000  # for each core
+GPU_CHUNK = 1_000_000
+# They prepare texts for a GPU. Each takes up to 0.5 GB, with the tokenizer for other languages.
+MOST_WORKERS = 6
 
 
 class Detector:
@@ -27,8 +32,8 @@ class Detector:
         """Use `Detector.load`."""
         self._reader = reader
         self.tie_rule = tie_rule
-        self.device_name = reader.main.engine.device_name
-        self.checkpoint_id = reader.main.config.weights_sha256[:12]
+        self.device_name = reader.device_name
+        self.checkpoint_id = reader.preparer.main.config.weights_sha256[:12]
 
     @classmethod
     def load(
@@ -41,8 +46,8 @@ class Detector:
         """
         if tie_rule not in (None, *get_args(TieRule)):
             raise DetectorError(f"the tie rule is one of {', '.join(get_args(TieRule))}, not {tie_rule!r}")
-        reader = Reader(bundled_folder() if folder is None else Path(folder), device)
-        return cls(reader, tie_rule or reader.main.config.recipe.tie_rule)
+        preparer = Preparer(bundled_folder() if folder is None else Path(folder))
+        return cls(Reader(preparer, device), tie_rule or preparer.main.config.recipe.tie_rule)
 
     def compare(self, text1: str, text2: str) -> Comparison:
         """Which text is the person's. `probability` is that it is text2."""
@@ -67,7 +72,10 @@ class Detector:
         return (decide_text(only) for [only] in self._evidence(([text] for text in texts), width=1))
 
     def _evidence(self, cases: Iterable[Sequence[str]], width: int) -> Iterator[list[Evidence | None]]:
-        for texts in _chunks(cases, width, CPU_CHUNK if self.device_name == "cpu" else GPU_CHUNK):
+        preparer, on_cpu = self._reader.preparer, self.device_name == "cpu"
+        chunks = _chunks(cases, width, CPU_CHUNK * usable_cores() if on_cpu else GPU_CHUNK)
+        workers = 0 if on_cpu else min(usable_cores() - 1, MOST_WORKERS)
+        for texts in preparer.prepare_ahead(chunks, workers) if workers else map(preparer.prepare, chunks):
             evidence = self._reader.evidence(texts)
             yield from (evidence[i : i + width] for i in range(0, len(texts), width))
 

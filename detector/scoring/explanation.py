@@ -1,14 +1,12 @@
 """One text's answer, with what a reader needs to weigh it."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
 from detector.scoring.decision import Score, decide_text, probability
 from detector.scoring.reader import Reader
-from detector.text.repair import repair
 
 # About 50 words or more, up to the end of a sentence or paragraph; failing that, up to a space.
 PASSAGE = re.compile(r"""(?s).{280,700}?(?:[.!?؟۔]["'”’)\]]*\s|[。！？]|\n\s*?\n)\s*|.{280,700}\s|.{1,700}""")
@@ -38,13 +36,13 @@ class Explanation:
 
 
 def explain(reader: Reader, text: str) -> Explanation:
-    repairs: Counter[str] = Counter()
-    plain = repair(text, reader.main.windower.rarity, repairs)
     spans = passage_spans(text)
-    whole, *parts = reader.evidence([text, *(text[start:end] for start, end in spans)])
+    prepared = reader.preparer.prepare([text, *(text[start:end] for start, end in spans)])
+    whole, *parts = reader.evidence(prepared)
+    repairs = dict(prepared[0].repairs)
     if whole is None:
-        return Explanation(decide_text(None), None, None, dict(+repairs), [], [])
-    cautions: list[Caution] = ["short"] if len(plain) < FEWEST_CHARACTERS else []
+        return Explanation(decide_text(None), None, None, repairs, [], [])
+    cautions: list[Caution] = ["short"] if prepared[0].characters < FEWEST_CHARACTERS else []
     if not whole.known_language:
         cautions.append("unknown language")
     elif whole.language != "en":
@@ -53,7 +51,7 @@ def explain(reader: Reader, text: str) -> Explanation:
         Passage(start, end, probability(part.even_logit) if part else 0.5)
         for (start, end), part in zip(spans, parts, strict=True)
     ]
-    return Explanation(decide_text(whole), whole.language, whole.human_share, dict(+repairs), cautions, passages)
+    return Explanation(decide_text(whole), whole.language, whole.human_share, repairs, cautions, passages)
 
 
 def passage_spans(text: str) -> list[tuple[int, int]]:

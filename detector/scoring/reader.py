@@ -1,48 +1,48 @@
-"""Repairing texts, giving each to the checkpoint for its language, and remembering the result."""
+"""From prepared texts to the evidence on each, with a memory of the texts seen."""
 
-import hashlib
 import threading
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
-from pathlib import Path
 
 from cachetools import LRUCache
 
+from detector.engines.loading import load_engine
 from detector.model.calibration import Evidence
-from detector.model.checkpoint import OTHER_LANGUAGES
-from detector.scoring.scorer import Scorer
-from detector.text.language import language
-from detector.text.repair import repair
+from detector.model.checkpoint import Checkpoint
+from detector.scoring.preparation import Prepared, Preparer
 
 REMEMBERED_TEXTS = 20_000  # about 10 MB
 
 
 class Reader:
-    def __init__(self, checkpoint: Path, device: str) -> None:
-        self._checkpoint = checkpoint
-        self.main = Scorer(checkpoint, device)
-        self._device = "cpu" if self.main.engine.device_name == "cpu" else device
-        self._remembered: LRUCache[bytes, Evidence | None] = LRUCache(REMEMBERED_TEXTS)
+    def __init__(self, preparer: Preparer, device: str) -> None:
+        self.preparer = preparer
+        self._engines = {preparer.main: load_engine(preparer.main, device)}
+        self.device_name = self._engines[preparer.main].device_name
+        self._device = "cpu" if self.device_name == "cpu" else device
+        self._remembered: LRUCache[bytes, Evidence] = LRUCache(REMEMBERED_TEXTS)
         # The engine uses every core already, so threads lose nothing by taking turns.
         self._lock = threading.Lock()
 
-    def evidence(self, texts: Sequence[str]) -> list[Evidence | None]:
-        """The evidence on each text; None for one that is empty."""
-        repaired = {text: repair(text, self.main.windower.rarity) for text in set(texts)}
-        keys = {text: hashlib.sha256(text.encode()).digest() for text in repaired.values()}
+    def evidence(self, texts: Sequence[Prepared]) -> list[Evidence | None]:
+        """The evidence on each text; None for one that has no tokens."""
+        distinct = {text.digest: text for text in texts if text.tokens}
         with self._lock:
-            found = {text: self._remembered[key] for text, key in keys.items() if key in self._remembered}
-            shares: dict[Scorer, dict[str, str]] = {}
-            for text in sorted(keys.keys() - found.keys()):
-                code = language(text)
-                shares.setdefault(self.main if code == "en" else self._other_languages, {})[text] = code
-            for scorer, share in shares.items():
-                found |= scorer.evidence(share)
-            self._remembered.update({key: found.get(text) for text, key in keys.items()})
-        return [found.get(repaired[text]) for text in texts]
+            found = {digest: self._remembered[digest] for digest in distinct if digest in self._remembered}
+            shares = defaultdict(list)
+            for digest, text in distinct.items():
+                if digest not in found:
+                    shares[self.preparer.checkpoint(text.language)].append(text)
+            for checkpoint, share in shares.items():
+                found |= self._scored(checkpoint, share)
+            self._remembered.update(found)
+        return [found.get(text.digest) for text in texts]
 
-    @cached_property
-    def _other_languages(self) -> Scorer:
-        """Loaded with the first text that needs it, as its encoder is large."""
-        folder = self._checkpoint / OTHER_LANGUAGES
-        return Scorer(folder, self._device) if folder.is_dir() else self.main
+    def _scored(self, checkpoint: Checkpoint, texts: Sequence[Prepared]) -> dict[bytes, Evidence]:
+        if checkpoint not in self._engines:
+            self._engines[checkpoint] = load_engine(checkpoint, self._device)
+        logits = self._engines[checkpoint].machine_logits([text.windows for text in texts])
+        return {
+            text.digest: checkpoint.config.calibration.evidence(logit, text.tokens, text.language)
+            for text, logit in zip(texts, logits, strict=True)
+        }

@@ -35,6 +35,8 @@ class Alphabet:
         return any(char.isalpha() and not self.can_spell(char) for char in word)
 
     def is_mixed(self, word: str) -> bool:
+        if self.letters.issuperset(word):
+            return False
         own = [char in self.letters for char in word if char.translate(self.twins).isalpha()]
         return any(own) and not all(own) and not self.is_foreign(word)
 

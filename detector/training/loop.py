@@ -13,7 +13,7 @@ from statistics import fmean
 from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
-from detector.model.engine import Engine
+from detector.engines.torch_engine import TorchEngine
 from detector.training.history import write_log, write_plot
 from detector.training.sampling import Batches
 from detector.training.state import Progress, Weights, save_state
@@ -101,7 +101,7 @@ class Loop:
 
     def _validate(self) -> float:
         with self.trainer.averaged() as network:
-            auc = self.validation.auc(Engine(network, self.trainer.processes.device))
+            auc = self.validation.auc(TorchEngine(network, self.trainer.processes.device))
         log.info("step %d: validation AUC %.4f", self.progress.step, auc)
         return auc
 

@@ -10,6 +10,7 @@ import torch
 from safetensors.torch import save
 
 from detector import __version__
+from detector.engines.torch_engine import TorchEngine
 from detector.errors import DetectorError
 from detector.files import ensure_writable
 from detector.model.checkpoint import (
@@ -21,7 +22,6 @@ from detector.model.checkpoint import (
 )
 from detector.model.device import choose_device, device_name, memory_bytes
 from detector.model.encoder import encoder_folder, pinned
-from detector.model.engine import Engine
 from detector.model.network import Network
 from detector.model.recipe import Recipe
 from detector.text.windows import Windower
@@ -107,7 +107,7 @@ def train(job: Job, recipe: Recipe) -> None:
 
     network.load_trained_weights(best.weights)
     inherited = parent.calibration if parent else None
-    calibration = calibrate(Engine(network.eval(), device), splits, windower, recipe, inherited)
+    calibration = calibrate(TorchEngine(network.eval(), device), splits, windower, recipe, inherited)
     record = {
         "steps": progress.step,
         "minutes": round(progress.seconds / 60, 1),

@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from detector.model.engine import Engine
+from detector.engines.engine import Engine
 from detector.text.windows import Windower
 from detector.training.formats import Example
 from detector.training.sampling import PairSampler, draw_length

@@ -11,6 +11,7 @@ has_gpu = torch.cuda.is_available()
 
 @pytest.mark.skipif(has_gpu, reason="needs a machine whose GPU cannot run")
 def test_a_gpu_that_is_visible_but_cannot_run_gives_a_warning_and_the_cpu(checkpoint, tmp_path, monkeypatch):
+    monkeypatch.setattr("detector.engines.loading.DRIVER_DEVICE", tmp_path)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "is_current_stream_capturing", lambda: False)
     command = ["predict", write_jsonl(tmp_path / "in.jsonl", pairs(2)), tmp_path / "out", "--model", checkpoint]
@@ -53,12 +54,13 @@ def test_an_unknown_device_is_refused(checkpoint):
 
 
 @pytest.mark.skipif(not has_gpu, reason="needs a GPU")
-def test_a_gpu_gives_the_cpus_answers_whatever_else_is_in_the_batch(bundled):
+def test_a_gpu_gives_the_cpus_answers_whatever_else_is_in_the_batch():
     cases = [(case["text1"], case["text2"]) for words in (10, 40, 300) for case in pairs(4, words)]
     together = [a.probability for a in Detector.load(device="cuda", tie_rule="off").compare_many(cases)]
     alone = Detector.load(device="cuda", tie_rule="off")
     assert together == pytest.approx([alone.compare(*case).probability for case in cases], abs=0.001)
-    assert together == pytest.approx([a.probability for a in bundled.compare_many(cases)], abs=0.01)
+    cpu = Detector.load(device="cpu", tie_rule="off")
+    assert together == pytest.approx([a.probability for a in cpu.compare_many(cases)], abs=0.01)
 
 
 @pytest.mark.skipif(not has_gpu, reason="needs a GPU")

@@ -8,11 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from detector import Detector, DetectorError
-from detector.model.engine import Engine
+from detector.engines.engine import Engine
 from detector.scoring.explanation import passage_spans
-from support import make_text
-
-GERMAN = "Die Fähre kam wieder zu spät, also haben wir unsere Brote am Steg gegessen und gewartet."
+from support import GERMAN, make_text
 
 
 def test_other_cases_never_move_an_answer(checkpoint):

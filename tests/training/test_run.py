@@ -153,11 +153,18 @@ def relative_gap(first, second):
 ROUNDING = 0.05 if trainer.training_precision(torch.device("cpu")) == torch.bfloat16 else 1e-3
 
 
-def test_two_processes_give_the_gradient_of_one_on_the_joined_batch(train, tmp_path):
+@pytest.mark.parametrize(
+    "launcher",
+    [
+        "torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1",
+        "accelerate.commands.launch --multi_gpu --num_processes 2 --main_process_ip 127.0.0.1",
+    ],
+)
+def test_two_processes_give_the_gradient_of_one_on_the_joined_batch(train, tmp_path, launcher):
     flags = [*map(str, train), "--max-steps", "1", "--clip-norm", "0", "--probe-pairs", "0", "--out"]
     run(*flags, tmp_path / "one")
-    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2", "--master-addr", "127.0.0.1"]
-    result = subprocess.run([*torchrun, "-m", "detector", *flags, tmp_path / "two"], capture_output=True, text=True)
+    command = [sys.executable, "-m", *launcher.split(), "-m", "detector", *flags, tmp_path / "two"]
+    result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     assert result.stderr.count("in 2 processes") == 1
     assert relative_gap(tmp_path / "one", tmp_path / "two") < ROUNDING
