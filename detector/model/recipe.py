@@ -52,6 +52,7 @@ class Recipe:
     decay_from: int = setting(600, "Step after which it falls as 1/sqrt(step); 0 never.")
     clip_norm: float = setting(1.0, "Longest gradient; 0 never clips.")
     average_decay: float = setting(0.995, "Decay of the weights' moving average; 0 is none.", high=0.9999)
+    parent_share: float = setting(0.0, "With --from: the parent's share in the finished weights.", high=1)
     dropout: bool = setting(False, "Train with the encoder's dropout.")
     validate_every: int = setting(200, "Steps between validations.", low=1)
     validation_pairs: int = setting(800, "Pairs drawn for validation; calibration draws twice as many.", low=8)
@@ -93,7 +94,7 @@ RECIPES = {
 # These give the weights their shape.
 NETWORK_SETTINGS = ("encoder", "revision", "layers", "pooling", "head", "lora_rank")
 # These change no step's result, so a resumed run may have others.
-FREE_SETTINGS = ("epochs", "longest_run", "gradient_checkpointing", "tie_rule")
+FREE_SETTINGS = ("epochs", "longest_run", "gradient_checkpointing", "tie_rule", "parent_share")
 
 
 def flag(name: str) -> str:
@@ -119,4 +120,4 @@ def continued(parent: Recipe, given: dict[str, Any]) -> Recipe:
                 f"--from keeps that checkpoint's network, which has {flag(name)} {getattr(parent, name)}"
             )
     # The parent's held-out domains are those of its own data, and its head is fitted already.
-    return overridden(replace(parent, hold_out="auto", probe_pairs=0), given)
+    return overridden(replace(parent, hold_out="auto", probe_pairs=0, parent_share=0), given)

@@ -26,6 +26,8 @@ FEWEST_TEXTS, FEWEST_TO_REPLACE = 10, 50
 FALSE_ALARM_RATE = 0.02
 FEWEST_TIES = 0.01
 MOST_TIE_COST = 0.001  # of rank
+# The cost is a noisy guide, and a pair at better odds than these is not close.
+WIDEST_MARGIN = math.log(60 / 40)
 # A language is known from this many training texts, or from a tenth of a smaller source.
 KNOWN_LANGUAGE_TEXTS = 100
 FEWEST_UNKNOWN_LANGUAGE_PAIRS = 30
@@ -135,7 +137,8 @@ def fit_margin(pairs: Sequence[Pair], cells: Sequence[Hashable]) -> float:
     narrowest, *wider = margins[min(math.ceil(FEWEST_TIES * len(pairs)), len(margins)) - 1 :]
     floor = rank_with(0) - MOST_TIE_COST
     # Past the first margin that costs too much, a wider one is cheap only by luck.
-    return float(max([narrowest, *takewhile(lambda margin: rank_with(margin) >= floor, wider)]))
+    cheap = takewhile(lambda margin: margin <= WIDEST_MARGIN and rank_with(margin) >= floor, wider)
+    return float(max([narrowest, *cheap]))
 
 
 def _human_tails(logits: np.ndarray, lengths: np.ndarray) -> dict[int, dict[float, float]]:

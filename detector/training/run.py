@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import torch
-from safetensors.torch import save
+from safetensors.torch import load_file, save
 
 from detector import __version__
 from detector.engines.torch_engine import TorchEngine
@@ -16,6 +16,7 @@ from detector.files import ensure_writable
 from detector.model.checkpoint import (
     CONFIG_FILE,
     OTHER_LANGUAGES,
+    WEIGHTS_FILE,
     copy_checkpoint,
     read_config,
     write_checkpoint,
@@ -33,7 +34,7 @@ from detector.training.probe import fit_probe
 from detector.training.processes import Processes
 from detector.training.sampling import Batches
 from detector.training.splits import split
-from detector.training.state import STATE_FILE, Progress, load_state
+from detector.training.state import STATE_FILE, Progress, Weights, load_state
 from detector.training.trainer import Trainer
 from detector.training.validation import HeldOutPairs
 from detector.training.wordnet import load_synonyms
@@ -105,9 +106,13 @@ def train(job: Job, recipe: Recipe) -> None:
     if not processes.is_main:
         return
 
+    engine = TorchEngine(network.eval(), device)
     network.load_trained_weights(best.weights)
-    inherited = parent.calibration if parent else None
-    calibration = calibrate(TorchEngine(network.eval(), device), splits, windower, recipe, inherited)
+    if job.parent and recipe.parent_share:
+        best = replace(best, weights=_blended(best.weights, job.parent, recipe.parent_share))
+        network.load_trained_weights(best.weights)
+        best = replace(best, auc=validation.auc(engine))
+    calibration = calibrate(engine, splits, windower, recipe, parent.calibration if parent else None)
     record = {
         "steps": progress.step,
         "minutes": round(progress.seconds / 60, 1),
@@ -122,6 +127,12 @@ def train(job: Job, recipe: Recipe) -> None:
         copy_checkpoint(job.parent / OTHER_LANGUAGES, job.out / OTHER_LANGUAGES)
         log.info("Texts that are not English go to %s, which is the parent's, unchanged.", job.out / OTHER_LANGUAGES)
     log.info("Wrote %s: step %d of %d, validation AUC %.4f.", job.out, best.step, progress.step, best.auc)
+
+
+def _blended(weights: Weights, parent: Path, share: float) -> Weights:
+    """Two states of one line of training err in different places, and a point between them errs less."""
+    before = load_file(parent / WEIGHTS_FILE)
+    return {name: weight.cpu().lerp(before[name], share) for name, weight in weights.items()}
 
 
 def _check_out(job: Job) -> bool:

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 import torch
-from safetensors.torch import load_file
+from safetensors.torch import load, load_file
 
 from detector import Detector
 from detector.training import trainer
@@ -137,6 +137,15 @@ def test_from_starts_at_the_parent_and_keeps_its_calibration_on_few_texts(data, 
     assert config(tmp_path / "out")["calibration"]["scale"] == config(parent)["calibration"]["scale"]
     assert "--lora-rank 4" in run(*flags, "--lora-rank", 8, "--out", tmp_path / "other", ok=False).stderr
     assert "starts from" in run(*flags, "--out", parent, "--overwrite", ok=False).stderr
+
+
+def test_the_finished_weights_can_keep_a_share_of_the_parents(data, checkpoint, tmp_path):
+    flags = ["train", *data, "--from", checkpoint, "--max-steps", 5, "--resume", "--out", tmp_path]
+    run(*flags)
+    parent, own = (load(weights(folder)) for folder in (checkpoint, tmp_path))
+    assert weights(tmp_path) != weights(checkpoint)
+    run(*flags, "--parent-share", 0.25)
+    torch.testing.assert_close(load(weights(tmp_path)), {name: 0.25 * parent[name] + 0.75 * own[name] for name in own})
 
 
 def first_gradient(folder):
