@@ -1,4 +1,4 @@
-"""Wall time and peak memory of whole processes, beside the transformers pipeline.
+"""Wall time and peak memory of whole processes on Linux, beside the transformers pipeline.
 
 A child's peak memory starts from its parent's, so this imports nothing heavy.
 """
