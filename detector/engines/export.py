@@ -15,7 +15,6 @@ from detector.errors import DetectorError, describe
 from detector.model.checkpoint import Checkpoint
 from detector.model.device import choose_device
 from detector.model.network import Network, frozen_network, pad
-from detector.text.windows import Windower
 
 # Model-written. They show each layer's usual input, and their float32 logits are the self-check.
 PROBES = [
@@ -65,8 +64,7 @@ class OneWindow(nn.Module):
 def export(checkpoint: Checkpoint, path: Path) -> None:
     device = choose_device("cpu")
     network = frozen_network(checkpoint, device, torch.float32)
-    windower = Windower(checkpoint.encoder, checkpoint.config.recipe.window_tokens)
-    windows = [windower.split(ids)[0] for ids in windower.tokens(PROBES)]
+    windows = [checkpoint.windower.split(ids)[0] for ids in checkpoint.windower.tokens(PROBES)]
 
     linears = {name: module for name, module in network.encoder.named_modules() if isinstance(module, nn.Linear)}
     seen = defaultdict(list)
