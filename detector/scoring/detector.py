@@ -14,6 +14,7 @@ from detector.scoring.decision import Comparison, Score, decide_pair, decide_tex
 from detector.scoring.explanation import Explanation, explain
 from detector.scoring.preparation import Preparer
 from detector.scoring.reader import Reader
+from detector.scoring.workers import prepare_ahead
 
 # Cases are read this many characters at a time: memory stays flat, and a GPU still gets full batches.
 CPU_CHUNK = 25_000  # for each core
@@ -75,7 +76,7 @@ class Detector:
         preparer, on_cpu = self._reader.preparer, self.device_name == "cpu"
         chunks = _chunks(cases, width, CPU_CHUNK * usable_cores() if on_cpu else GPU_CHUNK)
         workers = 0 if on_cpu else min(usable_cores() - 1, MOST_WORKERS)
-        for texts in preparer.prepare_ahead(chunks, workers) if workers else map(preparer.prepare, chunks):
+        for texts in prepare_ahead(preparer, chunks, workers) if workers else map(preparer.prepare, chunks):
             evidence = self._reader.evidence(texts)
             yield from (evidence[i : i + width] for i in range(0, len(texts), width))
 

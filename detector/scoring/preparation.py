@@ -1,23 +1,16 @@
 """All that happens to a text before the network: repair, language and tokens."""
 
 import hashlib
-import logging
-from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
-from loky import ProcessPoolExecutor
-
-from detector.errors import describe
 from detector.model.checkpoint import OTHER_LANGUAGES, Checkpoint
 from detector.text.language import language
 from detector.text.repair import repair
 from detector.text.windows import Window
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,37 +36,6 @@ class Preparer:
         prepared = {text: self._prepare(text) for text in dict.fromkeys(texts)}
         return [prepared[text] for text in texts]
 
-    def prepare_ahead(self, chunks: Iterable[list[str]], workers: int) -> Iterator[list[Prepared]]:
-        """`prepare` for each chunk, with later ones under way in other processes while the caller scores.
-
-        Threads would not do: repair holds the interpreter's lock, which each GPU operation waits for.
-        """
-        chunks = iter(chunks)
-        waiting: deque[list[str]] = deque()
-        futures: deque[Future[list[Prepared]]] = deque()
-        yield self.prepare(next(chunks, []))  # A small input starts no process.
-        pool = None
-        try:
-            while True:
-                while len(waiting) <= workers and (chunk := next(chunks, None)):
-                    waiting.append(chunk)
-                if not waiting:
-                    return
-                try:
-                    pool = pool or ProcessPoolExecutor(workers, env={"TOKENIZERS_PARALLELISM": "false"})
-                    futures += [pool.submit(_prepare, self.main.folder, c) for c in list(waiting)[len(futures) :]]
-                    prepared = futures.popleft().result()
-                except (OSError, RuntimeError) as error:
-                    log.warning("Warning: the worker processes failed (%s). Going on without.", describe(error))
-                    break
-                waiting.popleft()
-                yield prepared
-        finally:
-            if pool:
-                pool.shutdown(kill_workers=True)
-        yield from map(self.prepare, waiting)
-        yield from map(self.prepare, chunks)
-
     def _prepare(self, text: str) -> Prepared:
         repairs: Counter[str] = Counter()
         text = repair(text, self.main.windower.rarity, repairs)
@@ -88,10 +50,3 @@ class Preparer:
         """Opened with the first text that needs it, as its encoder is large."""
         folder = self.main.folder / OTHER_LANGUAGES
         return Checkpoint.open(folder) if folder.is_dir() else self.main
-
-
-_worker_preparer = cache(Preparer)
-
-
-def _prepare(folder: Path, texts: list[str]) -> list[Prepared]:
-    return _worker_preparer(folder).prepare(texts)
