@@ -10,7 +10,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 
+import numpy as np
 from click.testing import CliRunner
+from safetensors.numpy import load_file
 
 from detector.cli import main
 
@@ -95,6 +97,14 @@ def wait_for(condition, seconds=180):
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.05)
+
+
+def relative_gap(first, second):
+    """Between the gradients of two runs of one step, after which Adam's first moment is a tenth of the gradient."""
+    states = [load_file(folder / "training-state.safetensors") for folder in (first, second)]
+    keys = [key for key in states[0] if key.startswith("adam.exp_avg/")]
+    one, other = (np.concatenate([state[key].ravel() for key in keys]) for state in states)
+    return np.linalg.norm(one - other) / np.linalg.norm(one)
 
 
 def make_encoder(folder, architecture="roberta"):

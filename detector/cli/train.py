@@ -83,7 +83,7 @@ def train(
     from detector.training.state import STATE_FILE, saved_progress
 
     if resume and name != "paper" and (out / STATE_FILE).exists():
-        # The default recipe may have changed since the run began.
+        # The default recipe may have changed since the run began. The paper's cannot, so it is checked in full.
         recipe = overridden(saved_progress(out).recipe, given)
 
     limits = Limits(*(math.inf if limit is None else limit for limit in (max_steps, max_minutes)))

@@ -16,7 +16,7 @@ from detector.model.checkpoint import Checkpoint
 from detector.model.encoder import FILES
 from detector.model.recipe import NETWORK_SETTINGS
 
-EXPORT_SCRIPT = Path(__file__).with_name("export.py")
+EXPORT_CODE = [Path(__file__).parents[1] / name for name in ("engines/export.py", "model/evening.py")]
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +45,7 @@ def exported(checkpoint: Checkpoint) -> Path:
 def _fingerprint(checkpoint: Checkpoint) -> str:
     """Of all that an export depends on, and of no path."""
     recipe = checkpoint.config.recipe
-    parts = [checkpoint.config.weights_sha256, sha256(EXPORT_SCRIPT), recipe.window_tokens]
+    parts = [checkpoint.config.weights_sha256, *map(sha256, EXPORT_CODE), recipe.window_tokens]
     parts += [getattr(recipe, name) for name in NETWORK_SETTINGS]
     if not recipe.revision:  # An encoder from a folder has no commit that stands for its content.
         parts += [sha256(checkpoint.encoder / name) for name in FILES]

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,39 +13,8 @@ from torch import Tensor, nn
 from detector.errors import DetectorError, describe
 from detector.model.checkpoint import Checkpoint
 from detector.model.device import choose_device
+from detector.model.evening import EvenedLinear, frozen_linears, probe_windows
 from detector.model.network import Network, frozen_network, pad
-
-# Model-written. They show each layer's usual input, and their float32 logits are the self-check.
-PROBES = [
-    "Regular ferry services play a vital role in connecting coastal communities, fostering growth and resilience.",
-    'Ferry was late AGAIN (45 min!) so we ate on the pier. "Gulls got half of mine," Jo said - little sods.',
-    " of the 1987 survey; samples were dried at 60 C and weighed. Table 2 lists the results, which suggest that",
-    "Die Fähre kam wieder zu spät. Паром опоздал, y nadie dijo nada.",
-]
-# The share of a layer's input channels that count as ordinary. The rest are scaled toward them.
-ORDINARY_CHANNELS = 0.99
-
-
-class EvenedLinear(nn.Module):
-    """The same function as a linear layer, arranged so that its input survives rounding to 8 bits.
-
-    A few channels and tokens of an encoder are 20 times the others, and would otherwise set the scale for all.
-    """
-
-    def __init__(self, linear: nn.Linear, samples: Tensor) -> None:
-        """`samples` is [tokens, inputs]."""
-        super().__init__()
-        self.center = samples.mean(0)
-        reach = (samples - self.center).abs().amax(0)
-        # The square root leaves half of the excess in the input, and moves half into the weights.
-        self.shrink = (reach / reach.quantile(ORDINARY_CHANNELS)).nan_to_num(1, 1).clamp(min=1).rsqrt()
-        self.matrix = (linear.weight / self.shrink).T.contiguous()  # [inputs, outputs]
-        self.bias = nn.functional.linear(self.center, linear.weight, linear.bias)
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        evened = (inputs - self.center) * self.shrink
-        token_scale = evened.abs().amax(-1, keepdim=True).clamp(min=1e-6)
-        return (evened / token_scale) @ self.matrix * token_scale + self.bias
 
 
 class OneWindow(nn.Module):
@@ -64,15 +32,10 @@ class OneWindow(nn.Module):
 def export(checkpoint: Checkpoint, path: Path) -> None:
     device = choose_device("cpu")
     network = frozen_network(checkpoint, device, torch.float32)
-    windows = [checkpoint.windower.split(ids)[0] for ids in checkpoint.windower.tokens(PROBES)]
-
-    linears = {name: module for name, module in network.encoder.named_modules() if isinstance(module, nn.Linear)}
-    seen = defaultdict(list)
-    for linear in linears.values():
-        linear.register_forward_pre_hook(lambda module, inputs: seen[module].append(inputs[0].flatten(0, -2)))
+    windows = probe_windows(checkpoint.windower)
     logits = [network(*pad([window], device))[0].item() for window in windows]
-    for name, linear in linears.items():
-        network.encoder.set_submodule(name, EvenedLinear(linear, torch.cat(seen[linear])))
+    for name, (linear, samples) in frozen_linears(network, windows).items():
+        network.encoder.set_submodule(name, EvenedLinear(linear, samples))
 
     table = network.encoder.get_input_embeddings().weight  # type: ignore[operator]
     program = torch.onnx.export(

@@ -7,13 +7,7 @@ import torch
 
 from detector.engines.engine import Engine
 from detector.model.checkpoint import Checkpoint
-from detector.model.device import (
-    autocast,
-    choose_device,
-    device_name,
-    fall_back_to_cpu,
-    scoring_precision,
-)
+from detector.model.device import autocast, choose_device, device_name, fall_back_to_cpu, scoring_precision
 from detector.model.network import Network, frozen_network, pad
 from detector.text.windows import Window
 
@@ -24,9 +18,8 @@ log = logging.getLogger(__name__)
 
 
 class TorchEngine(Engine):
-    def __init__(self, network: Network, device: torch.device, precision: torch.dtype | None = None) -> None:
-        self._network, self._device = network, device
-        self._precision = precision or scoring_precision(device)
+    def __init__(self, network: Network, device: torch.device, precision: torch.dtype) -> None:
+        self._network, self._device, self._precision = network, device, precision
         self._batch_tokens = CPU_BATCH_TOKENS if device.type == "cpu" else GPU_BATCH_TOKENS
         self.device_name = device_name(device)
 
@@ -63,7 +56,7 @@ def load_on_gpu(checkpoint: Checkpoint, device_wanted: str) -> TorchEngine | Non
     if device.type == "cpu":
         return None
     try:
-        engine = TorchEngine(frozen_network(checkpoint, device, scoring_precision(device)), device)
+        engine = _load(checkpoint, device)
         engine.machine_logits([[[0] * checkpoint.config.recipe.window_tokens]])  # A GPU that fails should do so now.
     except RuntimeError as error:
         fall_back_to_cpu(device_wanted, error)
@@ -72,5 +65,9 @@ def load_on_gpu(checkpoint: Checkpoint, device_wanted: str) -> TorchEngine | Non
 
 
 def load_on_cpu(checkpoint: Checkpoint) -> TorchEngine:
-    device = choose_device("cpu")
-    return TorchEngine(frozen_network(checkpoint, device, torch.float32), device, torch.float32)
+    return _load(checkpoint, choose_device("cpu"))
+
+
+def _load(checkpoint: Checkpoint, device: torch.device) -> TorchEngine:
+    precision = scoring_precision(device)
+    return TorchEngine(frozen_network(checkpoint, device, precision), device, precision)

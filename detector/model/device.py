@@ -67,9 +67,7 @@ def training_precision(device: torch.device) -> torch.dtype:
 
 def scoring_precision(device: torch.device) -> torch.dtype:
     """A GPU mixes cases in a batch, where bfloat16's rounding would let one move another's answer."""
-    if device.type != "cuda":
-        return training_precision(device)
-    has_tensor_cores = torch.cuda.get_device_capability(device) >= (7, 0)  # A GTX 1080 is 6.1.
+    has_tensor_cores = device.type == "cuda" and torch.cuda.get_device_capability(device) >= (7, 0)  # GTX 1080: 6.1
     return torch.float16 if has_tensor_cores else torch.float32
 
 

@@ -61,6 +61,7 @@ class Recipe:
     epochs: int = setting(10, "Passes over the source, where no limit is given.", low=1)
     longest_run: int = setting(3000, "Most steps, where no limit is given; 0 is no cap.")
     gradient_checkpointing: bool = setting(False, "Recompute activations, which saves memory and costs time.")
+    reduced_precision: bool = setting(True, "Use bfloat16 or int8 where that is faster than float32.")
 
 
 RECIPES = {
@@ -93,8 +94,8 @@ RECIPES = {
 }
 # These give the weights their shape.
 NETWORK_SETTINGS = ("encoder", "revision", "layers", "pooling", "head", "lora_rank")
-# These change no step's result, so a resumed run may have others.
-FREE_SETTINGS = ("epochs", "longest_run", "gradient_checkpointing", "tie_rule", "parent_share")
+# These change no step beyond its rounding, so a resumed run may have others.
+FREE_SETTINGS = ("epochs", "longest_run", "gradient_checkpointing", "reduced_precision", "tie_rule", "parent_share")
 
 
 def flag(name: str) -> str:

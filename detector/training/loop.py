@@ -13,7 +13,6 @@ from statistics import fmean
 from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
-from detector.engines.torch_engine import TorchEngine
 from detector.training.history import write_log, write_plot
 from detector.training.sampling import Batches
 from detector.training.state import Progress, Weights, save_state
@@ -100,8 +99,8 @@ class Loop:
         log.info("step %d: %s; %.2f s a step, %s left", progress.step, terms, pace, left)
 
     def _validate(self) -> float:
-        with self.trainer.averaged() as network:
-            auc = self.validation.auc(TorchEngine(network, self.trainer.processes.device))
+        with self.trainer.engine(self.trainer.average) as engine:
+            auc = self.validation.auc(engine)
         log.info("step %d: validation AUC %.4f", self.progress.step, auc)
         return auc
 

@@ -5,17 +5,17 @@ import torch
 from sklearn.linear_model import LogisticRegression
 from tqdm import trange
 
-from detector.model.device import autocast, training_precision
+from detector.model.device import autocast
 from detector.model.network import Network, pad
 from detector.model.recipe import Recipe
 from detector.training.sampling import Batches
 
 
 @torch.no_grad()
-def fit_probe(network: Network, batches: Batches, recipe: Recipe, device: torch.device) -> None:
+def fit_probe(network: Network, batches: Batches, recipe: Recipe, device: torch.device, precision: torch.dtype) -> None:
     network.eval()
     count = -(-recipe.probe_pairs // (recipe.batch_size // 2))
-    with autocast(device, training_precision(device)):
+    with autocast(device, precision):
         # Negative steps are batches that training never draws.
         features = torch.cat(
             [

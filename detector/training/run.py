@@ -10,7 +10,6 @@ import torch
 from safetensors.torch import load_file, save
 
 from detector import __version__
-from detector.engines.torch_engine import TorchEngine
 from detector.errors import DetectorError
 from detector.files import ensure_writable
 from detector.model.checkpoint import (
@@ -21,7 +20,7 @@ from detector.model.checkpoint import (
     read_config,
     write_checkpoint,
 )
-from detector.model.device import choose_device, device_name, memory_bytes
+from detector.model.device import choose_device, device_name, memory_bytes, training_precision
 from detector.model.encoder import encoder_folder, pinned
 from detector.model.network import Network
 from detector.model.recipe import Recipe
@@ -29,6 +28,7 @@ from detector.text.windows import Windower
 from detector.training.calibrate import calibrate
 from detector.training.data import read_labelled, read_unlabelled
 from detector.training.formats import checksum
+from detector.training.int8 import cpu_has_int8, use_int8
 from detector.training.loop import Limits, Loop
 from detector.training.probe import fit_probe
 from detector.training.processes import Processes
@@ -85,17 +85,19 @@ def train(job: Job, recipe: Recipe) -> None:
     batches = Batches(splits.train, target, synonyms, windower, recipe)
 
     device = processes.device
-    log.info("Training on %s%s.", device_name(device), f", in {processes.count} processes" * (processes.count > 1))
     if memory_bytes(device) < ROOMY_BYTES and not recipe.gradient_checkpointing:
         log.info("Memory is short, so gradient checkpointing is on. It changes the speed, not the result.")
         recipe = replace(recipe, gradient_checkpointing=True)
     torch.manual_seed(recipe.seed)
     network = Network(recipe, folder, device)
+    precision, numbers = _set_precision(network, windower, recipe, device)
+    shared = f", in {processes.count} processes" * (processes.count > 1)
+    log.info("Training on %s with %s%s.", device_name(device), numbers, shared)
     if job.parent:
         network.load_checkpoint(job.parent)
     elif recipe.probe_pairs and not resuming:
-        fit_probe(network, batches, recipe, device)
-    trainer = Trainer(network, recipe, processes)
+        fit_probe(network, batches, recipe, device, precision)
+    trainer = Trainer(network, recipe, processes, precision)
     if resuming:
         trainer.restore(state)
         log.info("Resuming after step %d.", progress.step)
@@ -106,13 +108,12 @@ def train(job: Job, recipe: Recipe) -> None:
     if not processes.is_main:
         return
 
-    engine = TorchEngine(network.eval(), device)
-    network.load_trained_weights(best.weights)
     if job.parent and recipe.parent_share:
-        best = replace(best, weights=_blended(best.weights, job.parent, recipe.parent_share))
-        network.load_trained_weights(best.weights)
-        best = replace(best, auc=validation.auc(engine))
-    calibration = calibrate(engine, splits, windower, recipe, parent.calibration if parent else None)
+        weights = _blended(best.weights, job.parent, recipe.parent_share)
+        with trainer.engine(weights) as engine:
+            best = replace(best, weights=weights, auc=validation.auc(engine))
+    with trainer.engine(best.weights) as engine:
+        calibration = calibrate(engine, splits, windower, recipe, parent.calibration if parent else None)
     record = {
         "steps": progress.step,
         "minutes": round(progress.seconds / 60, 1),
@@ -127,6 +128,16 @@ def train(job: Job, recipe: Recipe) -> None:
         copy_checkpoint(job.parent / OTHER_LANGUAGES, job.out / OTHER_LANGUAGES)
         log.info("Texts that are not English go to %s, which is the parent's, unchanged.", job.out / OTHER_LANGUAGES)
     log.info("Wrote %s: step %d of %d, validation AUC %.4f.", job.out, best.step, progress.step, best.auc)
+
+
+def _set_precision(
+    network: Network, windower: Windower, recipe: Recipe, device: torch.device
+) -> tuple[torch.dtype, str]:
+    """The type to autocast to, and the name of the one that the encoder's products then have."""
+    if recipe.reduced_precision and training_precision(device) == torch.bfloat16:
+        return torch.bfloat16, "bfloat16"
+    suits_int8 = recipe.reduced_precision and recipe.lora_rank and device.type == "cpu" and cpu_has_int8()
+    return torch.float32, "int8" if suits_int8 and use_int8(network, windower) else "float32"
 
 
 def _blended(weights: Weights, parent: Path, share: float) -> Weights:

@@ -7,8 +7,9 @@ from random import Random
 
 import torch
 
+from detector.engines.torch_engine import TorchEngine
 from detector.errors import DetectorError
-from detector.model.device import autocast, training_precision
+from detector.model.device import autocast, scoring_precision
 from detector.model.network import Network, pad
 from detector.model.recipe import Recipe
 from detector.training.losses import objective
@@ -18,12 +19,14 @@ from detector.training.state import Weights
 
 # The probe has fitted the linear head already, and standardised features make each of its steps count for more.
 LINEAR_HEAD_RATE = 0.08
+# The CPU encodes a batch in parts of this size, whose activations fit in its cache.
+CPU_PART_TOKENS = 1024
 
 
 class Trainer:
-    def __init__(self, network: Network, recipe: Recipe, processes: Processes) -> None:
+    def __init__(self, network: Network, recipe: Recipe, processes: Processes, precision: torch.dtype) -> None:
         self.network, self.recipe, self.processes, self.device = network, recipe, processes, processes.device
-        self.precision = training_precision(self.device)
+        self.precision = precision
         processes.copy_from_main(network.trained_weights().values())
         self._parameters = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
         head = [weight for name, weight in self._parameters.items() if name.startswith("classifier.")]
@@ -36,9 +39,11 @@ class Trainer:
     def gradients(self, batch: Batch) -> dict[str, torch.Tensor]:
         """Leave the gradient of equation 4 on the weights, and return its terms."""
         windows = [*batch.source[0], *batch.source[1], *batch.target[0], *batch.target[1]]
+        own = self.processes.own_part(windows)
+        size = max(CPU_PART_TOKENS // max(map(len, own)), 1) if self.device.type == "cpu" else len(own)
         with autocast(self.device, self.precision):
-            outputs = self.network.train()(*pad(self.processes.own_part(windows), self.device))
-        logits, projections = (self.processes.joined(output, len(windows)) for output in outputs)
+            parts = [self.network.train()(*pad(own[i : i + size], self.device)) for i in range(0, len(own), size)]
+        logits, projections = (self.processes.joined(torch.cat(out), len(windows)) for out in zip(*parts, strict=True))
         cut = 2 * len(batch.is_machine)
         terms = objective(
             logits[:cut].unflatten(0, (2, -1)),
@@ -77,12 +82,13 @@ class Trainer:
         return {name: term.item() for name, term in terms.items()}
 
     @contextmanager
-    def averaged(self) -> Iterator[Network]:
-        """The network with the averaged weights, which are the ones validated and kept."""
+    def engine(self, weights: Weights) -> Iterator[TorchEngine]:
+        """Scores with `weights` in place of the current ones."""
+        precision = self.precision if self.device.type == "cpu" else scoring_precision(self.device)
         current = copy(self.network.trained_weights())
-        self.network.load_trained_weights(self.average)
+        self.network.load_trained_weights(weights)
         try:
-            yield self.network.eval()
+            yield TorchEngine(self.network.eval(), self.device, precision)
         finally:
             self.network.load_trained_weights(current)
 

@@ -11,8 +11,9 @@ import torch
 from safetensors.torch import load, load_file
 
 from detector import Detector
+from detector.model.device import training_precision
 from detector.training import trainer
-from support import labelled, make_encoder, make_text, pairs, read_jsonl, run, start, write_jsonl
+from support import labelled, make_encoder, make_text, pairs, read_jsonl, relative_gap, run, start, write_jsonl
 
 
 def config(folder):
@@ -148,18 +149,8 @@ def test_the_finished_weights_can_keep_a_share_of_the_parents(data, checkpoint, 
     torch.testing.assert_close(load(weights(tmp_path)), {name: 0.25 * parent[name] + 0.75 * own[name] for name in own})
 
 
-def first_gradient(folder):
-    """After one step, Adam's first moment is a tenth of the gradient."""
-    state = load_file(folder / "training-state.safetensors")
-    return torch.cat([state[key].flatten() for key in sorted(state) if key.startswith("adam.exp_avg/")])
-
-
-def relative_gap(first, second):
-    return (first_gradient(first) - first_gradient(second)).norm() / first_gradient(first).norm()
-
-
 # Rounding in bfloat16 depends on the batch's shape.
-ROUNDING = 0.05 if trainer.training_precision(torch.device("cpu")) == torch.bfloat16 else 1e-3
+ROUNDING = 0.05 if training_precision(torch.device("cpu")) == torch.bfloat16 else 1e-3
 
 
 @pytest.mark.parametrize(
@@ -183,3 +174,10 @@ def test_gradient_checkpointing_changes_no_gradient(train, tmp_path):
     for setting in ("true", "false"):
         run(*train, "--max-steps", 1, "--gradient-checkpointing", setting, "--out", tmp_path / setting)
     assert relative_gap(tmp_path / "true", tmp_path / "false") < ROUNDING
+
+
+def test_encoding_a_batch_in_parts_changes_no_gradient(train, tmp_path, monkeypatch):
+    for tokens in (1, 100_000):
+        monkeypatch.setattr(trainer, "CPU_PART_TOKENS", tokens)
+        run(*train, "--max-steps", 1, "--out", tmp_path / str(tokens))
+    assert relative_gap(tmp_path / "1", tmp_path / "100000") < ROUNDING
