@@ -69,6 +69,7 @@ class Loop:
         deadline = saved + 60 * limits.minutes
         total = None if limits.steps == math.inf else limits.steps
         recent: list[dict[str, float]] = []
+        seconds_before = progress.seconds
         hidden = None if processes.is_main else True
         with tqdm(initial=progress.step, total=total, unit="step", disable=hidden) as bar, logging_redirect_tqdm():
             while processes.from_main(progress.step < limits.steps and time.monotonic() < deadline):
@@ -80,20 +81,22 @@ class Loop:
                 bar.set_postfix(recent[-1], refresh=False)
                 bar.update()
                 if progress.step % REPORT_STEPS == 0 or progress.step == limits.steps:
-                    self._report(recent, limits.steps - progress.step, deadline - time.monotonic())
-                    recent = []
+                    self._report(recent, seconds_before, limits.steps - progress.step, deadline - time.monotonic())
+                    recent, seconds_before = [], progress.seconds
                 self._validate_when_due()
                 if time.monotonic() - saved > SAVE_SECONDS:
                     self._save()
                     saved = time.monotonic()
         if recent:
-            self._report(recent, 0, 0)
+            self._report(recent, seconds_before, 0, 0)
 
-    def _report(self, recent: list[dict[str, float]], steps_left: float, seconds_left: float) -> None:
+    def _report(
+        self, recent: list[dict[str, float]], seconds_before: float, steps_left: float, seconds_left: float
+    ) -> None:
         progress = self.progress
         means = {name: fmean(terms[name] for terms in recent) for name in recent[0]}
         progress.losses[progress.step] = means
-        pace = progress.seconds / progress.step
+        pace = (progress.seconds - seconds_before) / len(recent)  # Earlier steps may have run on another machine.
         terms = ", ".join(f"{name} {value:.3f}" for name, value in means.items())
         left = tqdm.format_interval(max(min(steps_left * pace, seconds_left), 0))
         log.info("step %d: %s; %.2f s a step, %s left", progress.step, terms, pace, left)
