@@ -1,40 +1,23 @@
-"""Wall time and peak memory of whole processes on Linux, beside the transformers pipeline.
+"""`detector predict` beside the transformers pipeline, as whole processes."""
 
-A child's peak memory starts from its parent's, so this imports nothing heavy.
-"""
-
-import json
-import os
-import re
-import subprocess
 import sys
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryDirectory
 
 import click
 from tabulate import tabulate
 
+from benchmarks.timing import DETECTOR, WARM_UP, Run, machine, timed, write_rows
 from detector.cli.common import Command, model_option
-from detector.model.cores import usable_cores
 from detector.pan.cases import check_dataset
 
 SMALL_REPEATS = 5
-# Downloads and conversions happen once for each encoder, and are not timed.
-WARM_UP = ["One text.", "Die Fähre kam wieder zu spät, also haben wir am Steg gegessen und gewartet."]
 # The batch sizes that the pipeline may choose from, and the number of texts that it tries them on.
 CPU_TRIAL, GPU_TRIAL = ((1, 4, 16), 32), ((16, 64, 256), 4000)
 COLUMNS = ["input", "detector, s", "pipeline, s", "times faster", "detector, MB", "pipeline, MB", "share of memory"]
-
-
-@dataclass(frozen=True, order=True)
-class Run:
-    seconds: float
-    megabytes: float
-    printed: str
 
 
 @click.command(cls=Command)
@@ -50,7 +33,7 @@ def main(cases: Path, device: str, count: int | None, growth: bool, model: Path 
         race = Race(Path(folder), device, model)
         race.product(race.write(WARM_UP))
         rows = list(_growth(race, texts) if growth else _side_by_side(race, texts, count))
-    click.echo(f"{_cpu_name()}, {usable_cores()} cores, on {device}\n")
+    click.echo(f"{machine()}, on {device}\n")
     click.echo(tabulate(rows, COLUMNS, "pipe", floatfmt=("", ".2f", ".2f", ".1f", ".0f", ".0f", ".2f")))
 
 
@@ -62,18 +45,16 @@ class Race:
 
     def write(self, *columns: Iterable[str]) -> Path:
         """Single texts from one column, and pairs from two."""
-        path, keys = self.folder / "dataset.jsonl", ["text"] if len(columns) == 1 else ["text1", "text2"]
-        with path.open("w") as stream:
-            for i, case in enumerate(zip(*columns, strict=True)):
-                stream.write(json.dumps({"id": i} | dict(zip(keys, case, strict=True))) + "\n")
-        return path
+        keys = ["text"] if len(columns) == 1 else ["text1", "text2"]
+        rows = (dict(zip(keys, case, strict=True)) for case in zip(*columns, strict=True))
+        return write_rows(self.folder / "dataset.jsonl", rows)
 
     def product(self, cases: Path) -> Run:
         flags = ["--device", self.device, *(["--model", self.model] if self.model else [])]
-        return timed("detector", "predict", cases, self.folder / "out", *flags)
+        return timed(*DETECTOR, "predict", cases, self.folder / "out", *flags)
 
     def peer(self, cases: Path, batch_size: int) -> Run:
-        return timed("benchmarks.pipeline", cases, self.device, batch_size)
+        return timed(sys.executable, "-m", "benchmarks.pipeline", cases, self.device, batch_size)
 
     def row(self, name: str, cases: Path, batch_size: int, repeats: int = 1) -> list[object]:
         """The two take turns, and each is given its median run."""
@@ -88,7 +69,7 @@ def _side_by_side(race: Race, texts: Sequence[str], count: int | None) -> Iterat
     # Neighbours in length, as they would be in the whole sorted input.
     sample = race.write(islice(cycle(sorted(texts, key=len)[len(texts) // 2 :][:32]), tried))
     best = min(sizes, key=lambda size: float(race.peer(sample, size).printed))
-    yield _alone("--help", sorted(timed("detector", "--help") for _ in range(SMALL_REPEATS))[SMALL_REPEATS // 2])
+    yield _alone("--help", sorted(timed(*DETECTOR, "--help") for _ in range(SMALL_REPEATS))[SMALL_REPEATS // 2])
     yield race.row("3 pairs", race.write(texts[0:6:2], texts[1:6:2]), best, SMALL_REPEATS)
     whole = race.write(_numbered(texts, count) if count else texts)
     yield race.row(f"{count or len(texts):,} texts (pipeline's batch: {best})", whole, best)
@@ -112,26 +93,6 @@ def _numbered(texts: Sequence[str], count: int) -> Iterator[str]:
 
 def _alone(name: str, run: Run) -> list[object]:
     return [name, run.seconds, None, None, run.megabytes, None, None]
-
-
-def timed(module: str, *words: object) -> Run:
-    with TemporaryFile("w+") as printed, TemporaryFile("w+") as messages:
-        started = time.monotonic()
-        process = subprocess.Popen([sys.executable, "-m", module, *map(str, words)], stdout=printed, stderr=messages)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds, process.returncode = time.monotonic() - started, status
-        printed.seek(0)
-        messages.seek(0)
-        if status:
-            raise click.ClickException(f"{module} failed:\n{messages.read()}")
-        return Run(seconds, usage.ru_maxrss / 1024, printed.read())
-
-
-def _cpu_name() -> str:
-    info = Path("/proc/cpuinfo").read_text()
-    names = re.findall(r"model name\s*: (.*)", info)
-    features = [flag for flag in ("avx2", "avx_vnni", "avx512_vnni", "amx_int8") if flag in info.split()]
-    return f"{names[0] if names else os.uname().machine} ({', '.join(features)})"
 
 
 if __name__ == "__main__":

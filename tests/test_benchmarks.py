@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from benchmarks import ablation, accuracy, forms, passages
+from benchmarks import ablation, accuracy, commands, forms, passages
 from support import QUICK, labelled, pairs, run, write_jsonl
 
 
@@ -63,6 +63,14 @@ def test_a_repaired_form_costs_nothing(files, checkpoint):
 def test_passages_are_counted_on_their_authors_side(files, checkpoint):
     lines = call(passages, *files, "--model", checkpoint).splitlines()
     assert [float(line.split(": ")[1].split("%")[0]) > 80 for line in lines] == [True, True]
+
+
+def test_each_command_is_timed_on_two_inputs(files, checkpoint, tmp_path, int8):
+    corpus = write_jsonl(tmp_path / "corpus.jsonl", labelled(110))
+    _, *table = rows(call(commands, files[0], corpus, "--model", checkpoint, "--steps", 1, "--large", 2))
+    assert [row[1] for row in table if row[0].startswith("train")] == ["200 texts", "220 texts"]
+    assert len(table) == 12
+    assert all(float(seconds) > 0 and float(megabytes) > 10 for *_, seconds, megabytes in table)
 
 
 def test_the_ablation_trains_each_objective_in_both_directions(encoder, tmp_path, monkeypatch):
