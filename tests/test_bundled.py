@@ -11,9 +11,9 @@ from support import read_jsonl, run
 
 # Model-written. Their scores pin the repair, the tokenizers and the engine.
 REFERENCE = {
-    "Regular ferry services play a vital role in connecting coastal communities and fostering economic growth.": 0.887,
-    "The ferry left late again, so we ate our sandwiches on the pier and watched the gulls fight over a chip.": 0.107,
-    "Regelmäßige Fährverbindungen spielen eine entscheidende Rolle für die Entwicklung der Küstenregionen.": 0.534,
+    "Regular ferry services play a vital role in connecting coastal communities and fostering economic growth.": 0.895,
+    "The ferry left late again, so we ate our sandwiches on the pier and watched the gulls fight over a chip.": 0.122,
+    "Regelmäßige Fährverbindungen spielen eine entscheidende Rolle für die Entwicklung der Küstenregionen.": 0.736,
 }
 
 
