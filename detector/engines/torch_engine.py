@@ -18,14 +18,14 @@ log = logging.getLogger(__name__)
 
 
 class TorchEngine(Engine):
-    def __init__(self, network: Network, device: torch.device, precision: torch.dtype) -> None:
-        self._network, self._device, self._precision = network, device, precision
+    def __init__(self, network: Network, device: torch.device, precision: torch.dtype, apart: bool = False) -> None:
+        """With `apart`, a text shares no batch: slower, and the same to the bit whatever else is scored."""
+        self._network, self._device, self._precision, self._apart = network, device, precision, apart
         self._batch_tokens = CPU_BATCH_TOKENS if device.type == "cpu" else GPU_BATCH_TOKENS
         self.device_name = device_name(device)
 
     def window_logits(self, texts: Sequence[Sequence[Window]]) -> list[float]:
-        if self._device.type == "cpu":
-            # A text that shares no batch gets the same answer, to the bit, whatever else is scored.
+        if self._apart:
             return [logit for windows in texts for logit in self._batched(windows)]
         return self._batched([window for windows in texts for window in windows])
 
@@ -70,4 +70,4 @@ def load_on_cpu(checkpoint: Checkpoint) -> TorchEngine:
 
 def _load(checkpoint: Checkpoint, device: torch.device) -> TorchEngine:
     precision = scoring_precision(device)
-    return TorchEngine(frozen_network(checkpoint, device, precision), device, precision)
+    return TorchEngine(frozen_network(checkpoint, device, precision), device, precision, apart=device.type == "cpu")
