@@ -11,6 +11,7 @@ import numpy as np
 from tabulate import tabulate
 
 from benchmarks.sets import EXISTING
+from benchmarks.timing import DETECTOR
 from detector.cli.common import Command
 from detector.model.checkpoint import CONFIG_FILE
 from detector.pan.cases import ANSWERS_FILE
@@ -60,7 +61,7 @@ def main(first: Path, second: Path, work: Path, train_flags: Sequence[str], seed
 
 
 def _detector(*words: object) -> None:
-    if subprocess.run([sys.executable, "-m", "detector", *map(str, words)], stdout=sys.stderr).returncode:
+    if subprocess.run([*DETECTOR, *map(str, words)], stdout=sys.stderr).returncode:
         raise click.ClickException(f"detector {words[0]} failed; its message is above")
 
 

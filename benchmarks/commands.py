@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from itertools import cycle, islice
+from itertools import islice
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import click
 from tabulate import tabulate
 
-from benchmarks.timing import DETECTOR, WARM_UP, machine, timed, write_rows
+from benchmarks.timing import DETECTOR, WARM_UP, long_text, machine, model_flags, timed, write_rows
 from detector.cli.common import Command, model_option
 from detector.pan.cases import check_dataset
 from detector.training.formats import examples_in
@@ -40,12 +40,12 @@ def main(cases: Path, corpus: Path, image: str | None, steps: int, large: int, m
     texts = [text for case in check_dataset(cases).cases() for text in case]
     Random(0).shuffle(texts)
     with TemporaryDirectory() as name:
-        folder, chosen = Path(name), ["--model", model] if model else []
+        folder = Path(name)
         warm_up = write_rows(folder / "warm-up.jsonl", ({"text": text} for text in WARM_UP))
-        timed(*DETECTOR, "predict", warm_up, folder / "out", *chosen)
+        timed(*DETECTOR, "predict", warm_up, folder / "out", *model_flags(model))
         jobs = [
             *_scoring(folder, texts, (1, large), model, image),
-            *_explaining(folder, texts, (1000, 1000 * large), chosen),
+            *_explaining(folder, texts, (1000, 1000 * large), model_flags(model)),
             *_evaluating(folder, (100, 1000 * large)),
             *_training(folder, corpus, steps, model),
         ]
@@ -62,7 +62,7 @@ def _scoring(
     for count in counts:
         cases = write_rows(folder / f"texts-{count}.jsonl", ({"text": text} for text in texts[:count]))
         size = f"{min(count, len(texts)):,} text{'s' * (count > 1)}"
-        yield "predict", size, [*DETECTOR, "predict", cases, folder / "out", *(["--model", model] if model else [])]
+        yield "predict", size, [*DETECTOR, "predict", cases, folder / "out", *model_flags(model)]
         yield "Python, one call each", size, [sys.executable, "-c", ONE_CALL_EACH, cases, model or ""]
         if image:
             mounts = ["-v", f"{cases}:/input/dataset.jsonl:ro", "-v", f"{folder / 'out'}:/output"]
@@ -70,10 +70,9 @@ def _scoring(
 
 
 def _explaining(folder: Path, texts: Sequence[str], sizes: Sequence[int], flags: Sequence[object]) -> Iterator[Job]:
-    prose = " ".join(filter(str.isascii, texts))
     for size in sizes:
         path = folder / f"text-{size}.txt"
-        path.write_text("".join(islice(cycle(prose), size)))
+        path.write_text(long_text(texts, size))
         yield "explain --html", f"{size:,} characters", [*DETECTOR, "explain", path, "--html", f"{path}.html", *flags]
 
 

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import click
 from tabulate import tabulate
 
-from benchmarks.timing import DETECTOR, WARM_UP, Run, machine, timed, write_rows
+from benchmarks.timing import DETECTOR, WARM_UP, Run, long_text, machine, model_flags, timed, write_rows
 from detector.cli.common import Command, model_option
 from detector.pan.cases import check_dataset
 
@@ -50,7 +50,7 @@ class Race:
         return write_rows(self.folder / "dataset.jsonl", rows)
 
     def product(self, cases: Path) -> Run:
-        flags = ["--device", self.device, *(["--model", self.model] if self.model else [])]
+        flags = ["--device", self.device, *model_flags(self.model)]
         return timed(*DETECTOR, "predict", cases, self.folder / "out", *flags)
 
     def peer(self, cases: Path, batch_size: int) -> Run:
@@ -76,10 +76,8 @@ def _side_by_side(race: Race, texts: Sequence[str], count: int | None) -> Iterat
 
 
 def _growth(race: Race, texts: Sequence[str]) -> Iterator[list[object]]:
-    prose = " ".join(filter(str.isascii, texts))
     for size in 100_000, 1_000_000:
-        long = "".join(islice(cycle(prose), size))
-        yield _alone(f"one text of {size:,} characters", race.product(race.write([long])))
+        yield _alone(f"one text of {size:,} characters", race.product(race.write([long_text(texts, size)])))
     for size in 10_000, 100_000:
         # Few of them differ, which keeps the run short. What grows with the cases is their ids.
         cases = race.write(islice(cycle(text[:200] for text in texts[:200]), size))

@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
@@ -50,6 +51,15 @@ def write_rows(path: Path, rows: Iterable[dict[str, Any]]) -> Path:
     with path.open("w") as stream:
         stream.writelines(json.dumps({"id": i} | row) + "\n" for i, row in enumerate(rows))
     return path
+
+
+def long_text(texts: Iterable[str], characters: int) -> str:
+    """The ASCII ones end to end, repeated where they fall short."""
+    return "".join(islice(cycle(" ".join(filter(str.isascii, texts))), characters))
+
+
+def model_flags(model: Path | None) -> list[object]:
+    return ["--model", model] if model else []
 
 
 def machine() -> str:
