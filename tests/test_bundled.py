@@ -33,7 +33,7 @@ def test_a_change_of_form_to_either_text_keeps_the_verdict(bundled, demo, name):
 
 
 def test_reference_scores(bundled):
-    for detector, within in (Detector.load(device="cpu"), 0.002), (bundled, 0.1):  # float32, int8
+    for detector, within in (Detector.load(device="cpu"), 0.002), (bundled, 0.06):  # float32, int8
         scores = [score.probability for score in detector.score_many(REFERENCE)]
         assert scores == pytest.approx(list(REFERENCE.values()), abs=within)
 
